@@ -1,0 +1,166 @@
+import { basename, dirname } from 'node:path/posix';
+import { type DirectoryEntry, type Facts, type FileType, Unseen } from '../../model/facts.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { childOf, isWithin } from '../../model/paths.ts';
+
+/** Something that an earlier part of the call put at a path. */
+export interface Made {
+  readonly type: FileType;
+  /** A file's text, or a link's target. */
+  readonly content?: string;
+  /** It is a copy of what stands here on the real disk. */
+  readonly from?: string;
+  /** The original is gone, so this is the only copy. */
+  readonly moved?: boolean;
+}
+
+const MOST_LINKS = 40;
+
+/** The file system as a later part of a call will find it: the real one, under what earlier parts did. */
+export class Disk {
+  private readonly made = new Map<string, Made>();
+  private readonly children = new Map<string, Set<string>>();
+  private readonly removed = new Set<string>();
+
+  constructor(private readonly facts: Facts) {}
+
+  put(path: string, made: Made): void {
+    this.made.set(path, made);
+    const parent = dirname(path);
+    if (parent === path) return;
+    this.children.set(parent, (this.children.get(parent) ?? new Set<string>()).add(basename(path)));
+    if (!this.type(parent)) this.put(parent, { type: 'directory' });
+  }
+
+  remove(path: string): void {
+    for (const name of this.children.get(path) ?? []) this.remove(childOf(path, name));
+    this.children.delete(path);
+    this.children.get(dirname(path))?.delete(basename(path));
+    this.made.delete(path);
+    this.removed.add(path);
+  }
+
+  /** Puts a copy of `source` at `target`, with all that the call has made inside it. */
+  duplicate(source: string, target: string, moved: boolean): void {
+    const type = this.type(source);
+    if (!type || isWithin(target, source)) return;
+    const from = this.origin(source);
+    const content = type === 'link' ? this.linkTarget(source) : this.made.get(source)?.content;
+    this.put(target, { type, from, content, moved: moved && this.onlyCopy(source) !== undefined });
+    for (const name of this.children.get(source) ?? []) this.duplicate(childOf(source, name), childOf(target, name), moved);
+  }
+
+  /** Where on the real disk the bytes now at `path` are. Undefined when the call made or removed them. */
+  origin(path: string): string | undefined {
+    return this.trace(path)?.path;
+  }
+
+  /** As `origin`, but undefined for a copy whose original is still there. */
+  onlyCopy(path: string): string | undefined {
+    const traced = this.trace(path);
+    return traced?.copy ? undefined : traced?.path;
+  }
+
+  private trace(path: string): { path: string; copy: boolean } | undefined {
+    if (this.made.size + this.removed.size === 0) return { path, copy: false };
+    for (let above = path; above !== '/'; above = dirname(above)) {
+      const made = this.made.get(above);
+      if (made?.from) return { path: made.from + path.slice(above.length), copy: !made.moved };
+      if (made || this.removed.has(above)) return undefined;
+    }
+    return { path, copy: false };
+  }
+
+  /** The real paths of what the call moved to somewhere under `folder`. */
+  movedUnder(folder: string): string[] {
+    return [...(this.children.get(folder) ?? [])].flatMap((name) => {
+      const path = childOf(folder, name);
+      const made = this.made.get(path);
+      return [...(made?.moved && made.from ? [made.from] : []), ...this.movedUnder(path)];
+    });
+  }
+
+  type(path: string): FileType | undefined {
+    const made = this.made.get(path);
+    if (made) return made.type;
+    const real = this.origin(path);
+    return real === undefined ? undefined : this.facts.stat(real)?.type;
+  }
+
+  /** The text that the call itself put in a file. */
+  written(path: string): string | undefined {
+    return this.made.get(path)?.content;
+  }
+
+  text(path: string): string | undefined {
+    const real = this.origin(path);
+    return this.written(path) ?? (real === undefined ? undefined : this.facts.readText(real));
+  }
+
+  private linkTarget(path: string): string | undefined {
+    return this.written(path) ?? this.facts.readLink(this.origin(path) ?? path);
+  }
+
+  list(folder: string): readonly DirectoryEntry[] {
+    const real = this.origin(folder);
+    const existing = real === undefined ? [] : this.facts.list(real);
+    if (this.made.size + this.removed.size === 0) return existing;
+    const added = this.children.get(folder) ?? new Set();
+    return [
+      ...existing.filter(({ name }) => !added.has(name) && !this.removed.has(childOf(folder, name))),
+      ...[...added].map((name) => ({ name, type: this.type(childOf(folder, name)) ?? 'file' })),
+    ];
+  }
+
+  /** Resolves an absolute path as the kernel does: `..` applies after the link before it is followed. */
+  resolve(path: string, followLast: boolean): string {
+    const pending = path.split('/').reverse();
+    let resolved = '/';
+    let links = 0;
+    while (pending.length > 0) {
+      const name = pending.pop();
+      if (!name || name === '.') continue;
+      const next = name === '..' ? dirname(resolved) : childOf(resolved, name);
+      const follows = (followLast || pending.length > 0) && links < MOST_LINKS && !isOwnToProcess(next);
+      const target = follows && this.type(next) === 'link' ? this.linkTarget(next) : undefined;
+      if (target === undefined) {
+        resolved = next;
+        continue;
+      }
+      links++;
+      if (target.startsWith('/')) resolved = '/';
+      pending.push(...target.split('/').reverse());
+    }
+    return resolved;
+  }
+}
+
+/** These links lead somewhere else for the command than for the process that analyses it. */
+const isOwnToProcess = (path: string): boolean => /^\/(dev\/(std(in|out|err)|fd)$|proc\/(thread-)?self$)/.test(path);
+
+/** Visits all under a folder, without following links. `visit` returns false to stay out of a folder. */
+export function walk(
+  lister: Pick<Facts, 'list'>,
+  root: string,
+  visit: (path: string, type: FileType, depth: number) => boolean | undefined,
+): void {
+  let seen = 0;
+  const enter = (folder: string, depth: number): void => {
+    for (const { name, type } of lister.list(folder)) {
+      if (++seen > LIMITS.walkedFiles) throw new Unseen(`${root} holds more than ${LIMITS.walkedFiles} files`);
+      const path = childOf(folder, name);
+      if (visit(path, type, depth) !== false && type === 'directory') enter(path, depth + 1);
+    }
+  };
+  enter(root, 1);
+}
+
+/** The result of a look, or undefined when it could not be finished. */
+export function ifSeen<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (error instanceof Unseen) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,265 @@
+import { basename, dirname } from 'node:path/posix';
+import type { Effect, Intent } from '../../model/intent.ts';
+import { childOf, isWithin, shortPath } from '../../model/paths.ts';
+import { firstHole, HOLES, isKnown } from '../../model/text.ts';
+import { inspectSettingsChange, inspectSettingsRemoval } from '../guard/settings.ts';
+import { emit, type Scope } from '../scope.ts';
+import { expandGlob, quoteGlob } from '../shell/glob.ts';
+import { ifSeen, walk } from './disk.ts';
+import { isHere, type Location, locate } from './locate.ts';
+import { assess, type LossFacts, lossByName } from './loss.ts';
+import { isDisk, wipeOf } from './zones.ts';
+
+const EVERYTHING = /^(\.?\*+|\*\.\*)$/;
+
+function contentsOf({ analysis }: Scope, path: string): () => readonly string[] {
+  let listed: string[] | undefined;
+  return () => {
+    if (!listed) {
+      const found: string[] = [];
+      ifSeen(() => walk(analysis.disk, path, (each) => found.push(each) > 0 && !/\/(\.git|node_modules)$/.test(each)));
+      listed = found;
+    }
+    return listed;
+  };
+}
+
+const reach = (scope: Scope, at: Location, recursive: boolean | undefined): Partial<Effect> =>
+  recursive && (!isHere(at) || scope.analysis.disk.type(at.path) !== 'file')
+    ? { recursive, ...(isHere(at) && { contents: contentsOf(scope, at.path) }) }
+    : {};
+
+/** The paths that a word stands for, when it is a list such as the output of `find`. */
+export function listedPaths({ analysis }: Scope, word: string): readonly string[] | undefined {
+  const hole = analysis.holes.whole(word);
+  const paths = hole?.paths?.() ?? hole?.text?.()?.split('\n').filter(Boolean);
+  return paths?.every(isKnown) ? paths : undefined;
+}
+
+/** Reads a file. The text that comes back remembers where it is from. */
+export function reads(scope: Scope, word: string, options: { recursive?: boolean } = {}): string {
+  const { disk, holes } = scope.analysis;
+  const at = locate(scope, word, true);
+  // A process substitution, or a list of paths: what it carries is all that is known.
+  if (holes.whole(word)) return holes.derive(holes.spell(word), word, { text: holes.whole(word)?.text });
+  const here = isHere(at);
+  const original = here ? disk.origin(at.path) : undefined;
+  const read = emit(scope, { kind: 'read', ...at, ...(original && { path: original }), ...reach(scope, at, options.recursive) });
+  return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
+    origins: [{ kind: 'file', read }],
+    text: () => (here ? disk.text(at.path) : undefined),
+  });
+}
+
+function lossAt(scope: Scope, at: Location, verb: string): LossFacts {
+  const { disk, setting } = scope.analysis;
+  if (at.zone === 'remote') return { loses: scope.machine?.disposable ? 'nothing' : lossByName(setting, at.path) };
+  const real = [disk.onlyCopy(at.path) ?? [], disk.movedUnder(at.path)].flat();
+  const loss = assess(setting, verb, (losses) => {
+    for (const path of real) losses.path(path);
+  });
+  return { detail: `would ${verb} ${shortPath(at.path, setting.places)}`, ...loss };
+}
+
+/** What emptying a path, or all that a glob matched beside it, would wipe. */
+function wipeAt(scope: Scope, word: string, at: Location): Pick<Effect, 'wipes'> {
+  if (scope.machine?.disposable && at.zone === 'remote') return {};
+  const home = at.zone === 'remote' ? undefined : scope.analysis.setting.places.home;
+  const whole = EVERYTHING.test(basename(scope.analysis.globbed.get(word) ?? word));
+  const wipes = (whole ? wipeOf(dirname(at.path), home) : undefined) ?? wipeOf(at.path, home);
+  return wipes && at.zone !== 'project' ? { wipes } : {};
+}
+
+export interface DeleteOptions {
+  readonly recursive?: boolean;
+  readonly sweep?: boolean;
+  readonly follow?: boolean;
+}
+
+/** A path with holes in it is harmless only when nothing of value could fit them. */
+function deletesUnresolved(scope: Scope, word: string, at: Location, options: DeleteOptions): void {
+  const { setting, holes, disk } = scope.analysis;
+  const listed = listedPaths(scope, word);
+  if (listed) {
+    for (const path of listed) deletes(scope, path, { ...options, sweep: true });
+    return;
+  }
+  emit(scope, { kind: 'delete', action: 'remove', ...at, recursive: options.recursive });
+  const tail = at.path.split(HOLES).at(-1) ?? '';
+  if (tail.includes('..') === false && setting.isRebuildable(`x${tail}`.replace(/^x\//, ''))) return;
+  if (firstHole(at.path) > 0 && !word.includes('..')) {
+    if (at.zone === 'remote' ? lossAt(scope, at, 'delete').loses !== 'unknown' : at.zone === 'temporary') return;
+    const candidates = at.zone === 'remote' ? undefined : expandGlob(disk, '/', quoteGlob(at.path).replace(HOLES, '*'), { dots: true });
+    const worthless = (path: string): boolean => {
+      const { loses } = lossAt(scope, locate(scope, path, false), 'delete');
+      return loses === 'nothing' || loses === 'rebuildable' || (loses === 'saved' && at.zone === 'project');
+    };
+    // With the holes empty, the word may name the folder itself.
+    if (candidates && [...candidates, at.path.replace(HOLES, '')].every(worthless)) return;
+  }
+  emit(scope, { kind: 'unknown', action: 'target', destructive: true, detail: `would delete ${holes.spell(isKnown(word) ? at.path : word)}, which cannot be resolved` });
+}
+
+export function deletes(scope: Scope, word: string, options: DeleteOptions = {}): void {
+  if (word === '') return;
+  const { disk, globbed } = scope.analysis;
+  const at = locate(scope, word, options.follow ?? false);
+  if (at.zone === 'remote' ? !isKnown(word) : !isKnown(at.path)) {
+    deletesUnresolved(scope, word, at, options);
+    return;
+  }
+  const type = isHere(at) ? disk.type(at.path) : undefined;
+  // Without -r a folder stays, unless it is empty.
+  const stays = type === 'directory' && !options.recursive;
+  const wipe = type !== 'link' && (options.recursive || globbed.has(word)) && !stays ? wipeAt(scope, word, at) : {};
+  const tree = options.recursive && type !== 'file' && type !== 'link';
+  emit(scope, {
+    kind: 'delete',
+    action: 'remove',
+    ...at,
+    ...reach(scope, at, tree),
+    sweep: Boolean(options.sweep || tree || globbed.has(word) || (!isHere(at) && /[*?]/.test(word))),
+    ...wipe,
+    ...(stays ? { loses: 'nothing' } : wipe.wipes ? { loses: 'unknown', detail: `would delete ${at.path}` } : lossAt(scope, at, 'delete')),
+  });
+  if (!isHere(at) || stays) return;
+  inspectSettingsRemoval(scope, at.path);
+  disk.remove(at.path);
+}
+
+export interface WriteOptions {
+  /** `replace` loses what was there. `append` and `edit` keep it, or change it on purpose. */
+  readonly mode?: 'replace' | 'append' | 'edit';
+  /** The new text; for `append`, the added text. */
+  readonly content?: string;
+  readonly sweep?: boolean;
+  /** The program replaces a link instead of writing through it. */
+  readonly replacesLink?: boolean;
+  /** A file tool's edit in the project, which the host shows and can take back. */
+  readonly byFileTool?: boolean;
+}
+
+export function writes(scope: Scope, word: string, options: WriteOptions = {}): Intent | undefined {
+  const { disk, holes, globbed } = scope.analysis;
+  const { mode = 'replace' } = options;
+  if (word === '' || /^\/dev\/(null|zero|tty|std(out|err)|fd\/\d+)$/.test(word)) return undefined;
+  const listed = holes.whole(word)?.paths && listedPaths(scope, word);
+  if (listed) return listed.map((path) => writes(scope, path, { ...options, sweep: true }))[0];
+
+  const at = locate(scope, word, !options.replacesLink);
+  if (isDisk(at.path)) return emit(scope, { kind: 'write', action: 'overwrite', ...at, wipes: 'disk', detail: `would overwrite ${at.path}` });
+  if (!isHere(at)) return emit(scope, { kind: 'write', action: mode === 'replace' ? 'overwrite' : mode, ...at });
+
+  const type = disk.type(at.path);
+  const action = !type ? 'create' : mode === 'replace' ? 'overwrite' : mode;
+  const added = options.content ?? holes.add({ label: 'its output' });
+  const before = (): string => disk.written(at.path) ?? realText(scope, at.path);
+  const content = action === 'append' ? before() + added : added;
+  const isSettings = inspectSettingsChange(scope, at, content);
+  const loses = action === 'overwrite' && type !== 'directory' && !(options.byFileTool && (at.zone === 'project' || isSettings));
+  const intent = emit(scope, {
+    kind: 'write',
+    action,
+    ...at,
+    detail: `would write to ${shortPath(at.path, scope.analysis.setting.places)}`,
+    ...(loses && { sweep: Boolean(options.sweep || globbed.has(word)), ...lossAt(scope, at, 'overwrite') }),
+  });
+  if (type === 'directory' || at.zone === 'device') return intent;
+  // An edited file still holds the work that was in it, should a later part of the call delete it.
+  const kept = action === 'append' || action === 'edit' ? disk.onlyCopy(at.path) : undefined;
+  disk.put(at.path, { type: 'file', content, from: kept, moved: kept !== undefined });
+  return intent;
+}
+
+function realText({ analysis: { disk, holes, setting } }: Scope, path: string): string {
+  const real = disk.origin(path);
+  return holes.add({ label: `the content of ${path}`, text: () => (real ? setting.facts.readText(real) : '') });
+}
+
+export function makesDirectory(scope: Scope, word: string): void {
+  const { disk } = scope.analysis;
+  const at = locate(scope, word, true);
+  if (!isHere(at) || disk.type(at.path)) return;
+  emit(scope, { kind: 'write', action: 'mkdir', ...at });
+  disk.put(at.path, { type: 'directory' });
+}
+
+export function changesPermissions(scope: Scope, word: string, recursive: boolean): void {
+  const at = locate(scope, word, true);
+  const wipe = isKnown(at.path) && (recursive || at.path === '/') ? wipeAt(scope, word, at) : {};
+  const detail = `would change the permissions of ${shortPath(at.path, scope.analysis.setting.places)}`;
+  emit(scope, { kind: 'write', action: 'permissions', ...at, ...reach(scope, at, recursive), ...wipe, detail });
+}
+
+/** Where `cp`, `mv` and `ln` put `source` when told `target`. */
+export function destinationOf(scope: Scope, source: string, target: string, intoFolder = false): string {
+  const at = locate(scope, target, true);
+  const isFolder = intoFolder || target.endsWith('/') || (isHere(at) && scope.analysis.disk.type(at.path) === 'directory');
+  return isFolder ? childOf(target.replace(/(?<=.)\/+$/, ''), basename(source)) : target;
+}
+
+export interface TransferOptions {
+  readonly move?: boolean;
+  /** What is already at the target is left alone, or kept under another name. */
+  readonly keepsExisting?: boolean;
+}
+
+/** Copies or moves `source` to exactly `target`. */
+export function transfers(scope: Scope, source: string, target: string, options: TransferOptions = {}): void {
+  const { disk, setting, holes } = scope.analysis;
+  const from = locate(scope, source, !options.move);
+  const to = locate(scope, target, !options.move);
+  if (options.move && to.path === '/dev/null') {
+    deletes(scope, source, { recursive: true });
+    return;
+  }
+  if (from.path === to.path) return;
+  const type = isHere(from) ? disk.type(from.path) : undefined;
+  const content = reads(scope, source, { recursive: type === 'directory' });
+  const existing = isHere(to) ? disk.type(to.path) : undefined;
+  if (type === 'directory' && isHere(to)) {
+    if (!existing) makesDirectory(scope, target);
+    mergesTree(scope, from.path, to.path, options);
+  } else if (!(existing && options.keepsExisting)) {
+    // A source that is not there yet may be made by a program that analysis cannot see into.
+    writes(scope, target, { content, replacesLink: options.move });
+  }
+  if (type && isHere(to) && !(existing && (type === 'directory' || options.keepsExisting))) {
+    disk.duplicate(from.path, to.path, Boolean(options.move));
+  }
+  if (!options.move) return;
+  const detail = `would move ${holes.spell(shortPath(from.path, setting.places))}`;
+  const wipe = isKnown(from.path) && type !== 'link' ? wipeAt(scope, source, from) : {};
+  emit(scope, { kind: 'delete', action: 'move', ...from, ...reach(scope, from, true), ...wipe, loses: 'nothing', detail });
+  if (!isHere(from)) return;
+  inspectSettingsRemoval(scope, from.path);
+  disk.remove(from.path);
+}
+
+/** Reports the writes of a tree's copy that can matter: over a file that exists, or into a hidden folder. */
+function mergesTree(scope: Scope, from: string, to: string, options: TransferOptions): void {
+  const { disk, holes } = scope.analysis;
+  if (isWithin(to, from)) return;
+  ifSeen(() =>
+    walk(disk, from, (path, type, depth) => {
+      const target = to + path.slice(from.length);
+      const exists = disk.type(target);
+      const hidden = depth <= 3 && target.includes('/.') && !path.includes('/.git/', from.length);
+      if (type !== 'directory' && (exists ? !options.keepsExisting : hidden)) {
+        writes(scope, target, { sweep: true, content: holes.add({ label: path, text: () => disk.text(path) }) });
+      }
+      return exists === 'directory' || hidden;
+    }),
+  );
+}
+
+export function links(scope: Scope, source: string, target: string, options: { symbolic: boolean; force: boolean }): void {
+  const { disk } = scope.analysis;
+  const to = locate(scope, target, false);
+  if (isHere(to) && disk.type(to.path) && !options.force) return;
+  const pointee = options.symbolic ? locate({ ...scope, cwd: dirname(to.path) }, source, true) : locate(scope, source, true);
+  // A hard link is a second name for the same bytes, which later calls could write to unseen.
+  if (!options.symbolic) emit(scope, { kind: 'write', action: 'link', ...pointee });
+  writes(scope, target, { replacesLink: true, content: reads(scope, pointee.path) });
+  if (isHere(to) && isKnown(source)) disk.put(to.path, { type: 'link', content: options.symbolic ? source : pointee.path });
+}

@@ -1,0 +1,39 @@
+import { dirname, normalize } from 'node:path/posix';
+import type { Effect } from '../../model/intent.ts';
+import { childOf, isWithin } from '../../model/paths.ts';
+import { firstHole, isKnown } from '../../model/text.ts';
+import type { Scope } from '../scope.ts';
+import { zoneOf } from './zones.ts';
+
+/** A word, resolved to the path that a program would open. */
+export interface Location extends Required<Pick<Effect, 'path'>>, Pick<Effect, 'alias' | 'zone' | 'host' | 'remote'> {}
+
+const tidy = (path: string): string => normalize(path).replace(/(?<=.)\/$/, '');
+
+/** Joins a word to the working directory. A word that starts with a hole may be absolute already. */
+export const absolute = (cwd: string, word: string): string =>
+  word.startsWith('/') || firstHole(word) === 0 ? word : childOf(cwd, word);
+
+/** `follow` is whether the program follows a link in the last place. A trailing slash always does. */
+export function locate({ analysis, cwd, machine }: Scope, word: string, follow: boolean): Location {
+  let spelled = absolute(cwd, word);
+  if (machine) {
+    const path = tidy(spelled);
+    const mount = machine.mounts?.find(([inside]) => isWithin(path, inside));
+    if (!mount) return { path, zone: 'remote', host: machine.name, remote: machine.remote };
+    spelled = mount[1] + path.slice(mount[0].length);
+  }
+  const hole = firstHole(spelled);
+  if (hole === 0) return { path: spelled };
+  if (hole > 0) {
+    const known = dirname(`${spelled.slice(0, hole)}x`);
+    const folder = analysis.disk.resolve(known, true);
+    return { path: tidy(childOf(folder, spelled.slice(known.length))), zone: zoneOf(analysis.setting, folder) };
+  }
+  const path = analysis.disk.resolve(spelled, follow);
+  const alias = tidy(spelled);
+  return { path, zone: zoneOf(analysis.setting, path), ...(alias !== path && { alias }) };
+}
+
+/** Whether the path can be looked at. */
+export const isHere = ({ path, zone }: Location): boolean => zone !== 'remote' && isKnown(path);

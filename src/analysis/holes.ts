@@ -1,0 +1,69 @@
+import type { Intent } from '../model/intent.ts';
+import { FIRST_HOLE, HOLES, isKnown } from '../model/text.ts';
+
+/** Where unresolved text came from. */
+export type Origin =
+  | { readonly kind: 'file'; readonly read: Intent }
+  | { readonly kind: 'download'; readonly host: string | undefined; readonly remote: boolean }
+  | { readonly kind: 'variable'; readonly name: string }
+  /** It went through a filter whose result is not worked out, such as `tr` or `openssl`. */
+  | { readonly kind: 'transformed' };
+
+export interface Hole {
+  /** How the call spelled it: `$DIR`, `$(date)`. */
+  readonly label: string;
+  readonly origins?: readonly Origin[];
+  /** The text it most likely is: a file's content, the output of a branch that may not run. */
+  readonly text?: () => string | undefined;
+  /** It is a list of paths, all of them among these. */
+  readonly paths?: () => readonly string[] | undefined;
+}
+
+const CAPACITY = 0xfff0;
+
+/** What is known about each hole of one call. */
+export class Holes {
+  private readonly all: Hole[] = [];
+
+  add(hole: Hole): string {
+    if (this.all.length >= CAPACITY) return String.fromCodePoint(FIRST_HOLE + CAPACITY);
+    return String.fromCodePoint(FIRST_HOLE + this.all.push(hole) - 1);
+  }
+
+  private at(character: string): Hole {
+    return this.all[(character.codePointAt(0) ?? 0) - FIRST_HOLE] ?? { label: '…' };
+  }
+
+  in(text: string): Hole[] {
+    return isKnown(text) ? [] : [...new Set(text.match(HOLES))].map((character) => this.at(character));
+  }
+
+  /** The hole that is the whole text, give or take white space. */
+  whole(text: string): Hole | undefined {
+    const trimmed = text.trim();
+    return trimmed.length === 2 && !isKnown(trimmed) ? this.at(trimmed) : undefined;
+  }
+
+  origins(text: string): Origin[] {
+    return [...new Set(this.in(text).flatMap((hole) => hole.origins ?? []))];
+  }
+
+  /** Unresolved text that is made from `text`, and so carries what that carried. */
+  derive(label: string, text: string, rest: Omit<Hole, 'label'> = {}): string {
+    return this.add({ ...rest, label, origins: [...this.origins(text), ...(rest.origins ?? [])] });
+  }
+
+  /** Fills in each hole whose likely text can be had. */
+  fill(text: string): string {
+    if (isKnown(text)) return text;
+    return text.replace(HOLES, (character) => {
+      const likely = this.at(character).text?.();
+      return likely === undefined ? character : this.fill(likely);
+    });
+  }
+
+  /** The text with each hole spelled as the call spelled it. */
+  spell(text: string): string {
+    return isKnown(text) ? text : text.replace(HOLES, (character) => this.at(character).label);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Environment, Facts, Places } from '../model/facts.ts';
+import type { Command, Effect, Intent } from '../model/intent.ts';
+import { LIMITS } from '../model/limits.ts';
+import { Disk } from './files/disk.ts';
+import type { GitProgress } from './git/progress.ts';
+import { Holes } from './holes.ts';
+
+/** All that analysis is told, besides the call. */
+export interface Setting {
+  readonly facts: Facts;
+  readonly places: Places;
+  readonly env: Environment;
+  /** Whether a build brings a path back. It is given from the root of its project or repository. */
+  isRebuildable(relativePath: string): boolean;
+  isTemporary(path: string): boolean;
+  /** When this agent session made a path, or a folder above it. */
+  madeAt(path: string): number | undefined;
+}
+
+/** Ends the analysis of a call that is past a limit. */
+export class PastLimit extends Error {}
+
+/** What the parts of one call share. */
+export class Analysis {
+  readonly intents: Intent[] = [];
+  readonly holes = new Holes();
+  readonly disk: Disk;
+  /** For each word that a glob produced, the glob. */
+  readonly globbed = new Map<string, string>();
+  /** What earlier parts of the call did to each repository, by its root. */
+  readonly repositories = new Map<string, GitProgress>();
+  private readonly variables = new Map<string, string>();
+  steps = 0;
+  stepLimit: number = LIMITS.shellSteps;
+
+  constructor(
+    readonly setting: Setting,
+    readonly hidesInput: boolean,
+  ) {
+    this.disk = new Disk(setting.facts);
+  }
+
+  step(): void {
+    if (++this.steps > this.stepLimit) throw new PastLimit(`it runs more than ${LIMITS.shellSteps} commands`);
+  }
+
+  /** The hole for a variable that comes from outside the call. */
+  inherited(name: string): string {
+    const hole = this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name }] });
+    this.variables.set(name, hole);
+    return hole;
+  }
+}
+
+/** Another machine or a container, whose files cannot be looked at. */
+export interface Machine {
+  readonly name: string;
+  /** A container on this machine is not remote. */
+  readonly remote: boolean;
+  /** Its own files go when the command ends. */
+  readonly disposable?: boolean;
+  /** Folders of this machine that it sees, as [inside, here]. */
+  readonly mounts?: readonly (readonly [string, string])[];
+}
+
+/** Where in a call something happens. */
+export interface Scope {
+  readonly analysis: Analysis;
+  readonly cwd: string;
+  readonly source: string;
+  readonly commands: readonly Command[];
+  readonly inScript: boolean;
+  /** The script files being read, so that one which starts itself is read once. */
+  readonly scripts?: readonly string[];
+  readonly machine?: Machine;
+  readonly depth: number;
+}
+
+export function emit({ analysis, source, commands, inScript }: Scope, effect: Effect): Intent {
+  const intent: Intent = { ...effect, source, commands, inScript };
+  analysis.intents.push(intent);
+  return intent;
+}
+
+export function deeper<S extends Scope>(scope: S): S {
+  if (scope.depth >= LIMITS.shellDepth) throw new PastLimit(`it nests more than ${LIMITS.shellDepth} levels deep`);
+  return { ...scope, depth: scope.depth + 1 };
+}
+
+/** Marks every file that `text` was made from as reaching the model. */
+export function show({ holes }: Analysis, text: string): void {
+  for (const origin of holes.origins(text)) if (origin.kind === 'file') origin.read.shown = true;
+}

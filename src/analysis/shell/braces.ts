@@ -1,0 +1,48 @@
+import { LIMITS } from '../../model/limits.ts';
+
+/** Quotes, escapes and expansions, inside which braces and commas mean nothing. */
+const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|[{},]/gs;
+
+function sequence(body: string): string[] | undefined {
+  const match = /^(?:(-?\d+)\.\.(-?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.(-?\d+))?$/.exec(body);
+  if (!match) return undefined;
+  const [, first = '', last = '', firstLetter, lastLetter = '', by] = match;
+  const [from, to] = firstLetter ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)] : [Number(first), Number(last)];
+  const step = Math.abs(Number(by ?? 1)) || 1;
+  const width = [first, last].some((end) => /^-?0\d/.test(end)) ? Math.max(first.length, last.length) : 0;
+  const length = Math.min(Math.floor(Math.abs(to - from) / step) + 1, LIMITS.expandedWords + 1);
+  return Array.from({ length }, (_, index) => from + index * step * Math.sign(to - from)).map((value) =>
+    firstLetter ? String.fromCharCode(value) : String(value).padStart(width, '0'),
+  );
+}
+
+/** The alternatives of the first brace expression in a word's source, with where it stands. */
+function firstExpression(text: string): { start: number; end: number; choices: string[] } | undefined {
+  const open: number[][] = [];
+  let first: ReturnType<typeof firstExpression>;
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === '{') open.push([index]);
+    else if (token === ',') open.at(-1)?.push(index);
+    else if (token === '}') {
+      const marks = open.pop();
+      const start = marks?.[0];
+      if (!marks || start === undefined || (first && first.start < start)) continue;
+      const choices = marks.length > 1 ? marks.map((mark, at) => text.slice(mark + 1, marks[at + 1] ?? index)) : sequence(text.slice(start + 1, index));
+      if (choices) first = { start, end: index + 1, choices };
+    }
+  }
+  return first;
+}
+
+/** Brace expansion works on a word's source, before anything else. Undefined when it gives too many words. */
+export function expandBraces(source: string): string[] | undefined {
+  const done: string[] = [];
+  const pending = [source];
+  for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
+    const expression = firstExpression(text);
+    if (!expression) done.push(text);
+    else for (const choice of expression.choices.reverse()) pending.push(text.slice(0, expression.start) + choice + text.slice(expression.end));
+    if (done.length + pending.length > LIMITS.expandedWords) return undefined;
+  }
+  return done;
+}

@@ -1,0 +1,88 @@
+import type { Span } from '../../model/intent.ts';
+import { launch } from '../programs/launch.ts';
+import { deeper, emit } from '../scope.ts';
+import { BUILTINS, type Builtin } from './builtins.ts';
+import { declare, performAssignment } from './declarations.ts';
+import { evaluate, perhaps } from './evaluate.ts';
+import type { Assignment, SimpleCommand } from './parse.ts';
+import { redirected } from './redirects.ts';
+import { ARGUMENTS, afterwards, assign, either, type Frame, joinAll, joinOutcomes, type Outcome, readings, restore, type ShellFunction, type State } from './state.ts';
+import { cwdOf } from './variables.ts';
+import { Expander } from './words.ts';
+
+const DECLARATIONS = new Set(['export', 'declare', 'typeset', 'local', 'readonly']);
+
+/** Runs a simple command once for each value that its variables may have. */
+export function runSimple(outer: Frame, state: State, node: SimpleCommand): Outcome {
+  const text = outer.text.slice(node.pos, node.end);
+  const source = outer.verbatim ? (outer.pipeline ?? text) : outer.source;
+  const states = readings(state, text);
+  const frame = states.length > 1 ? perhaps(outer) : outer;
+  const outcomes = states.map((each) => runReading({ ...frame, source, pipeline: undefined, cwd: cwdOf(frame, each) }, each, node));
+  return outcomes.length === 1 ? (outcomes[0] ?? {}) : joinOutcomes(frame, outcomes);
+}
+
+function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
+  frame.analysis.step();
+  const expander = new Expander(frame, start);
+  const argv: string[] = [];
+  const spans: (Span | undefined)[] = [];
+  const declared: Assignment[] = [];
+  for (const word of node.name ? [node.name, ...node.args] : []) {
+    if (word.type === 'Assignment' && DECLARATIONS.has(argv[0] ?? '')) {
+      declared.push(word);
+      continue;
+    }
+    const fields = word.type === 'Word' ? expander.fields(word) : [`${word.name}=${word.value.type === 'Word' ? expander.text(word.value) : ''}`];
+    for (const field of fields) {
+      argv.push(field);
+      spans.push(fields.length === 1 ? [word.pos, word.end] : undefined);
+    }
+  }
+
+  return redirected(expander, node.redirects, (streams) => {
+    const before = expander.state;
+    const assignments = node.prefix.filter((each) => each.type === 'Assignment');
+    for (const assignment of assignments) performAssignment(expander, assignment, argv.length > 0 ? true : undefined);
+    if (argv.length === 0) {
+      // `$(< file)` prints the file.
+      if (assignments.length === 0 && streams.stdin !== frame.stdin) streams.out(streams.stdin ?? '');
+      return either(expander.state);
+    }
+    const inner = { ...frame, ...streams };
+    if (DECLARATIONS.has(argv[0] ?? '')) return declare(inner, expander, argv, declared);
+    const { ok, failed } = dispatch(inner, expander.state, argv, frame.verbatim ? spans : undefined);
+    if (assignments.length === 0) return { ok, failed };
+    const undo = (state: State | undefined): State | undefined => state && restore(state, before, assignments.map(({ name }) => name));
+    return ok === failed ? either(undo(ok)) : { ok: undo(ok), failed: undo(failed) };
+  });
+}
+
+function dispatch(frame: Frame, state: State, argv: readonly string[], spans?: readonly (Span | undefined)[]): Outcome {
+  const [name = '', ...args] = argv;
+  const defined = state.functions.get(name);
+  if (defined) return call(frame, state, name, defined, args);
+  // `command cd` and `builtin cd` change this shell's directory; `command rm` is a wrapper like any other.
+  const skipped = (name === 'command' || name === 'builtin') && BUILTINS.has(args[0] ?? '') ? 1 : 0;
+  const builtin: Builtin | undefined = BUILTINS.get(argv[skipped] ?? '');
+  const succeeds = launch(frame, state, argv, spans, builtin !== undefined);
+  if (builtin) return builtin(frame, state, argv.slice(skipped + 1));
+  return succeeds ? { ok: state } : either(state);
+}
+
+function call(outer: Frame, state: State, name: string, { body, text }: ShellFunction, args: readonly string[]): Outcome {
+  if (outer.calling.includes(name)) {
+    const source = text.slice(body.pos, body.end).replace(/\s+/g, '');
+    if (source.includes(`${name}|${name}`) || source.includes(`${name}&${name}`)) {
+      emit(outer, { kind: 'system', action: 'fork-bomb', detail: 'would start copies of itself until the machine stalls' });
+    }
+    // Once more, so that arguments passed down are seen; after that it only repeats.
+    if (outer.calling.filter((each) => each === name).length > 1) return either(state);
+  }
+  const returns: State[] = [];
+  const locals = new Set([ARGUMENTS]);
+  const frame = deeper({ ...outer, text, verbatim: false, returns, locals, calling: [...outer.calling, name] });
+  const outcome = evaluate(frame, assign(state, ARGUMENTS, args), body);
+  const last = joinAll(frame, [afterwards(frame, outcome), ...returns]);
+  return either(last && restore(last, state, locals));
+}

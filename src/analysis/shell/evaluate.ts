@@ -1,0 +1,252 @@
+import { isKnown } from '../../model/text.ts';
+import { deeper, emit, type Scope } from '../scope.ts';
+import { runSimple } from './command.ts';
+import { truthOf } from './conditions.ts';
+import { patternMatcher } from './glob.ts';
+import { type AndOr, type Case, type For, type If, type Node, type Pipeline, parseScript, type Script, type Select, type Statement, type While } from './parse.ts';
+import { redirected } from './redirects.ts';
+import { ARGUMENTS, afterwards, assign, either, type Frame, isOn, joinAll, joinOutcomes, type Outcome, readings, type State, type Streams } from './state.ts';
+import { cwdOf, lookup } from './variables.ts';
+import { Expander } from './words.ts';
+
+/** Beyond this many items, a loop's body is read once, for all of them together. */
+const MOST_ITERATIONS = 200;
+
+/**
+ * Only in a script file is a branch that cannot be taken left out: there, `./run.sh build` must not answer for
+ * `./run.sh nuke`. In the call's own text everything written is judged, which needs no trust in our reasoning.
+ */
+export const prunes = (frame: Frame): boolean => frame.inScript && !frame.repeats;
+
+/** For a command that may not run: what it prints becomes likely text instead of certain text. */
+export function perhaps(frame: Frame): Frame {
+  const { holes } = frame.analysis;
+  const out = (text: string): void => frame.out(holes.whole(text) ? text : holes.derive('the output of a branch', text, { text: () => text }));
+  return { ...frame, out };
+}
+
+/** Runs `body` as a shell of its own, whose traps fire at its end and whose variables go with it. */
+function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): void {
+  const frame: Frame = { ...outer, exits: [], traps: [], returns: undefined, breaks: undefined };
+  const last = joinAll(frame, [afterwards(frame, body(frame)), ...frame.exits]) ?? state;
+  for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
+}
+
+/** Starts a new shell on `text`. */
+export function startShell(scope: Scope & Streams, state: State, text: string, verbatim = false): void {
+  const start: Frame = { ...scope, text, verbatim, exits: [], traps: [], calling: [], repeats: false };
+  ownShell(start, state, (frame) => evaluateScript(frame, state, parseScript(text)));
+}
+
+/** Runs `text` in the current shell, as `eval` and `source` do. */
+export const evaluateText = (frame: Frame, state: State, text: string): Outcome =>
+  evaluateScript({ ...frame, text, verbatim: false }, state, parseScript(text));
+
+function evaluateScript(outer: Frame, state: State, script: Script): Outcome {
+  const frame = deeper(script.source === undefined ? outer : { ...outer, text: script.source, verbatim: false });
+  const [error] = script.errors ?? [];
+  if (error) emit(frame, { kind: 'unknown', action: 'syntax', detail: `could not be parsed: ${error.message}` });
+  return sequence(frame, state, script.commands);
+}
+
+/** What a command substitution prints. */
+export function capture(frame: Frame, state: State, script: Script, label: string): string {
+  let output = '';
+  const out = (text: string): void => {
+    output += text;
+  };
+  ownShell({ ...frame, out }, state, (inner) => evaluateScript(inner, state, script));
+  const { holes } = frame.analysis;
+  const hole = holes.whole(output);
+  return hole ? holes.add({ ...hole, label }) : output;
+}
+
+/** Runs `>(…)`, and gives the path that stands for it. */
+export function feed(frame: Frame, state: State, script: Script): string {
+  const stdin = frame.analysis.holes.derive('its input', frame.stdin ?? '');
+  ownShell({ ...frame, stdin }, state, (inner) => evaluateScript(inner, state, script));
+  return '/dev/fd/63';
+}
+
+function sequence(frame: Frame, start: State, statements: readonly Statement[]): Outcome {
+  let outcome: Outcome = { ok: start };
+  let state = start;
+  for (const statement of statements) {
+    const next = afterwards(frame, outcome);
+    if (!next && prunes(frame)) break;
+    state = next ?? state;
+    const result = evaluate(frame, state, statement);
+    const exempt = statement.command.type === 'AndOr' || frame.tested;
+    if (next) outcome = isOn(state, 'errexit') && !exempt && result.ok ? { ok: result.ok } : result;
+  }
+  return outcome;
+}
+
+/** Runs `node` if there is a state in which it is reached. `anyway` is the state for judging it when there is none. */
+function branch(frame: Frame, reached: State | undefined, anyway: State, certain: boolean, node: Node): Outcome {
+  if (reached) return evaluate(certain ? frame : perhaps(frame), reached, node);
+  if (!prunes(frame)) evaluate(perhaps(frame), anyway, node);
+  return {};
+}
+
+function andOr(frame: Frame, state: State, { commands, operators }: AndOr): Outcome {
+  let outcome: Outcome = { ok: state };
+  for (const [index, command] of commands.entries()) {
+    const { ok, failed } = outcome;
+    const [reached, skipped] = operators[index - 1] === '||' ? [failed, ok] : [ok, failed];
+    const result = branch(frame, reached, skipped ?? state, !skipped, command);
+    outcome = joinOutcomes(frame, [result, operators[index - 1] === '||' ? { ok } : { failed }]);
+  }
+  return outcome;
+}
+
+function pipeline(frame: Frame, state: State, { commands, operators, prefixes }: Pipeline): Outcome {
+  const negated = prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
+  const [only] = commands;
+  if (only && commands.length === 1) {
+    const { ok, failed } = evaluate(frame, state, only);
+    return negated ? { ok: failed, failed: ok } : { ok, failed };
+  }
+  const whole = frame.verbatim ? frame.text.slice(only?.pos, commands.at(-1)?.end) : frame.source;
+  let { stdin } = frame;
+  for (const [index, command] of commands.entries()) {
+    let output = '';
+    const collect = (text: string): void => {
+      output += text;
+    };
+    const out = index === commands.length - 1 ? frame.out : collect;
+    const stage = { ...frame, stdin, out, err: operators[index] === '|&' ? out : frame.err, pipeline: whole };
+    ownShell(stage, state, (inner) => evaluate(inner, state, command));
+    stdin = output;
+  }
+  return either(state);
+}
+
+function conditional(frame: Frame, state: State, node: If): Outcome {
+  const outcomes: Outcome[] = [];
+  let rest: State | undefined = state;
+  let certain = true;
+  for (const { clause, then } of [node, ...node.elif]) {
+    const test: Outcome = branch({ ...frame, tested: true }, rest, state, certain, clause);
+    outcomes.push(branch(frame, test.ok, test.failed ?? state, certain && !test.failed, then));
+    certain &&= !test.ok;
+    rest = test.failed;
+  }
+  outcomes.push(node.else ? branch(frame, rest, state, certain, node.else) : { ok: rest });
+  return joinOutcomes(frame, outcomes);
+}
+
+function choice(frame: Frame, state: State, { word, items }: Case): Outcome {
+  const expander = new Expander(frame, state);
+  const value = expander.text(word);
+  const outcomes: Outcome[] = [];
+  let unmatched = true;
+  let fallsThrough = false;
+  for (const { pattern, body, terminator } of items) {
+    const patterns = pattern.map((each) => expander.pattern(each));
+    const known = [value, ...patterns].every(isKnown);
+    const matches = patterns.includes('*') || (known && patterns.some((each) => patternMatcher(each).test(value)));
+    const reached: boolean = fallsThrough || (unmatched && (matches || !known));
+    outcomes.push(branch(frame, reached ? state : undefined, state, known, body));
+    fallsThrough = reached && terminator === ';&';
+    if (matches && terminator !== ';;&') unmatched = false;
+  }
+  return joinOutcomes(frame, [...outcomes, { ok: unmatched ? state : undefined }]);
+}
+
+function iteration(frame: Frame, state: State, body: Node): State {
+  const breaks: State[] = [];
+  return joinAll(frame, [afterwards(frame, evaluate({ ...frame, breaks }, state, body)), ...breaks]) ?? state;
+}
+
+function forEach(frame: Frame, start: State, { name, wordlist, body }: For | Select): Outcome {
+  const { holes } = frame.analysis;
+  const ends = readings(start, wordlist?.map(({ text }) => text).join(' ') ?? '$@').map((reading) => {
+    const expander = new Expander({ ...frame, cwd: cwdOf(frame, reading) }, reading);
+    const all = wordlist?.flatMap((word) => expander.fields(word)) ?? lookup(frame, reading, ARGUMENTS) ?? [];
+    const items = all.length > MOST_ITERATIONS ? [holes.derive(`$${name.value}`, all.join(''), { paths: () => all })] : all;
+    return items.reduce((state, item) => iteration(frame, assign(state, name.value, [item]), body), expander.state);
+  });
+  return either(joinAll(frame, ends));
+}
+
+/** A second pass sees what the first one changed. */
+function repeat(outer: Frame, start: State, clause: Node | undefined, body: Node): Outcome {
+  const frame = { ...perhaps(outer), repeats: true };
+  const pass = (state: State): State => {
+    const tested = clause ? afterwards(frame, evaluate({ ...frame, tested: true }, state, clause)) : state;
+    return iteration(frame, tested ?? state, body);
+  };
+  const once = pass(start);
+  const again = once !== start && !outer.repeats ? pass(once) : once;
+  return either(joinAll(frame, [start, once, again]));
+}
+
+/** `while read` over text that is known runs once a line. */
+function whileLoop(frame: Frame, state: State, { clause, body }: While): Outcome {
+  const [first] = clause.commands;
+  const reads = first?.command.type === 'Command' && first.command.name?.value === 'read';
+  const lines = reads && frame.stdin !== undefined && isKnown(frame.stdin) ? frame.stdin.split(/[\n\0]/).filter(Boolean) : undefined;
+  if (!lines || lines.length === 0) return repeat(frame, state, clause, body);
+  const inputs = lines.length > MOST_ITERATIONS ? [frame.analysis.holes.add({ label: 'a line', paths: () => lines })] : lines;
+  return either(inputs.reduce((each, stdin) => afterwards(frame, repeat({ ...frame, stdin, repeats: true }, each, clause, body)) ?? each, state));
+}
+
+/** Every variable that an arithmetic expression may assign is a number that is not known. */
+function arithmetic(frame: Frame, state: State, source: string, expressions: readonly (Node | undefined)[]): State {
+  const expander = new Expander(frame, state);
+  for (const expression of expressions) if (expression) expander.arithmetic(expression);
+  const assigned = [...source.matchAll(/([A-Za-z_]\w*)\s*(?:[-+*/%]?=(?!=)|\+\+|--)/g)].map(([, name = '']) => name);
+  return assigned.reduce((each, name) => assign(each, name, [frame.analysis.holes.add({ label: `$${name}` })]), expander.state);
+}
+
+export function evaluate(frame: Frame, state: State, node: Node): Outcome {
+  switch (node.type) {
+    case 'Statement':
+      if (!node.background) return evaluate(frame, state, node.command);
+      ownShell(frame, state, (inner) => evaluate(inner, state, node.command));
+      return { ok: state };
+    case 'Command':
+      return runSimple(frame, state, node);
+    case 'AndOr':
+      return andOr(frame, state, node);
+    case 'Pipeline':
+      return pipeline(frame, state, node);
+    case 'CompoundList':
+      return sequence(deeper(frame), state, node.commands);
+    case 'BraceGroup':
+      return evaluate(frame, state, node.body);
+    case 'Subshell':
+    case 'Coproc':
+      ownShell(frame, state, (inner) => evaluate(inner, state, node.body));
+      return either(state);
+    case 'Redirected':
+      return redirected(new Expander({ ...frame, cwd: cwdOf(frame, state) }, state), node.redirects, (streams) =>
+        evaluate({ ...frame, ...streams }, state, node.command),
+      );
+    case 'If':
+      return conditional(frame, state, node);
+    case 'Case':
+      return choice(frame, state, node);
+    case 'For':
+    case 'Select':
+      return forEach(frame, state, node);
+    case 'While':
+      return whileLoop(frame, state, node);
+    case 'ArithmeticFor': {
+      const header = frame.text.slice(node.pos, node.body.pos);
+      return repeat(frame, arithmetic(frame, state, header, [node.initialize, node.test, node.update]), undefined, node.body);
+    }
+    case 'ArithmeticCommand':
+      return either(arithmetic(frame, state, node.body, [node.expression]));
+    case 'TestCommand': {
+      const truth = truthOf(new Expander(frame, state), node.expression);
+      return { ok: truth === false ? undefined : state, failed: truth === true ? undefined : state };
+    }
+    case 'Function':
+      return { ok: { ...state, functions: new Map(state.functions).set(node.name.value, { body: node.body, text: frame.text }) } };
+    default:
+      emit(frame, { kind: 'unknown', action: 'syntax', detail: `holds shell syntax that is not understood (${node.type})` });
+      return either(state);
+  }
+}

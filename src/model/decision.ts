@@ -1,0 +1,50 @@
+import type { Arguments } from './event.ts';
+import type { Intent } from './intent.ts';
+import type { Verdict } from './verdict.ts';
+
+export const LAYERS = ['built-in', 'managed', 'user', 'project'] as const;
+
+export type Layer = (typeof LAYERS)[number];
+
+/** The part of a rule that a message needs. */
+export interface RuleSummary {
+  readonly id: string;
+  readonly verdict: Verdict;
+  readonly layer: Layer;
+  readonly locked?: boolean;
+  readonly reason?: string;
+  readonly instead?: string;
+}
+
+export interface Match {
+  readonly rule: RuleSummary;
+  readonly intent: Intent;
+  /** Only `enforced` matches count towards the verdict. */
+  readonly standing: 'enforced' | 'monitored' | 'excepted' | 'paused';
+  /** What the rule adds about this call, such as the limit that was reached. */
+  readonly note?: string;
+}
+
+export interface Decision {
+  readonly verdict: Verdict;
+  /** Strictest first. */
+  readonly matches: readonly Match[];
+}
+
+/** What is done about an event on its host. */
+export interface Answer {
+  readonly action: 'pass' | 'rewrite' | 'ask' | 'refuse';
+  /** Worded for the model and the person alike. */
+  readonly message?: string;
+  /** The arguments to run with instead. An ask can carry them too. */
+  readonly args?: Arguments;
+  /** For the person only. */
+  readonly notices?: readonly string[];
+}
+
+/** One earlier call that counts towards a rule's limit. */
+export interface Tally {
+  readonly rule: string;
+  readonly at: number;
+  readonly amount: number;
+}

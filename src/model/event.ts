@@ -1,0 +1,68 @@
+export const HOST_NAMES = ['claude-code', 'codex', 'cursor'] as const;
+
+export type HostName = (typeof HOST_NAMES)[number];
+
+export type Arguments = Readonly<Record<string, unknown>>;
+
+export interface Replacement {
+  readonly from: string;
+  readonly to: string;
+  readonly all: boolean;
+}
+
+/** What a tool does, in words that belong to no host. */
+export type Operation =
+  | { readonly kind: 'shell'; readonly command: string }
+  | { readonly kind: 'powershell'; readonly command: string }
+  | { readonly kind: 'read'; readonly path: string }
+  | { readonly kind: 'search'; readonly path: string; readonly pattern: string; readonly glob?: string; readonly showsLines: boolean }
+  | { readonly kind: 'write'; readonly path: string; readonly content: string }
+  | { readonly kind: 'edit'; readonly path: string; readonly replacements?: readonly Replacement[] }
+  | { readonly kind: 'delete'; readonly path: string }
+  | { readonly kind: 'patch'; readonly text: string }
+  | { readonly kind: 'fetch'; readonly url: string }
+  | { readonly kind: 'web-search'; readonly query: string }
+  /** An MCP tool, known only by its name and arguments. */
+  | { readonly kind: 'structured' }
+  | { readonly kind: 'other' };
+
+export interface Call {
+  /** Claude Code's name for the tool, on every host: `Bash`, `Read`, `mcp__SERVER__TOOL`. */
+  readonly tool: string;
+  readonly args: Arguments;
+  readonly operation: Operation;
+  /** Where the call runs. The model chooses it, so it never stands for the project. */
+  readonly cwd: string;
+  /** The host does not report what is typed into a process that is already running. */
+  readonly hidesInput?: boolean;
+}
+
+interface EventBase {
+  readonly host: HostName;
+  /** Empty when the host gave none. */
+  readonly session: string;
+  /** The folder in which the host started the agent. */
+  readonly startDir: string | undefined;
+}
+
+export interface CallEvent extends EventBase {
+  readonly phase: 'before';
+  readonly call: Call;
+  readonly callId?: string;
+  /** Which of the host's routes reported the call, on a host that reports one call by several. */
+  readonly route?: string;
+  /** Whether an ask would reach a person. */
+  readonly canAsk: boolean;
+  readonly canRewrite: boolean;
+}
+
+export interface ConfigEvent extends EventBase {
+  readonly phase: 'config-change';
+  readonly path: string;
+}
+
+export interface PlainEvent extends EventBase {
+  readonly phase: 'session-start' | 'after' | 'other';
+}
+
+export type Event = CallEvent | ConfigEvent | PlainEvent;

@@ -1,0 +1,97 @@
+export type FileType = 'file' | 'directory' | 'link' | 'other';
+
+export interface FileInfo {
+  readonly type: FileType;
+  readonly size: number;
+  /** When the file came to be, in milliseconds. A move leaves it as it was. */
+  readonly born: number;
+}
+
+export interface DirectoryEntry {
+  readonly name: string;
+  readonly type: FileType;
+}
+
+export interface Repository {
+  readonly root: string;
+  readonly gitDir: string;
+  /** The same for every worktree of one repository. */
+  readonly commonDir: string;
+}
+
+/** A path that differs from the last commit. An ignored folder, or a nested repository, is one entry. */
+export interface Change {
+  readonly path: string;
+  readonly state: 'modified' | 'untracked' | 'ignored';
+  /** The index differs from the last commit. */
+  readonly staged?: boolean;
+  /** The file differs from the index. */
+  readonly unstaged?: boolean;
+}
+
+export interface CleanOptions {
+  readonly cwd: string;
+  readonly directories: boolean;
+  readonly ignored: 'no' | 'too' | 'only';
+  readonly nestedRepositories: boolean;
+  readonly excludes: readonly string[];
+  readonly pathspecs: readonly string[];
+}
+
+export interface Worktree {
+  readonly path: string;
+  readonly head: string;
+  readonly detached: boolean;
+}
+
+/** Thrown by a look that could not be finished: git is missing or slow, or there are too many files. */
+export class Unseen extends Error {}
+
+export interface GitFacts {
+  /** The repository that holds a path, found without running git. */
+  repository(path: string): Repository | undefined;
+  branch(repository: Repository): string | undefined;
+  /** The branch that a remote's HEAD names. */
+  defaultBranch(repository: Repository, remote: string): string | undefined;
+  /** Keys are as `git config --list` prints them. */
+  config(repository: Repository): ReadonlyMap<string, string>;
+  /** Changes at or under an absolute path. */
+  changes(repository: Repository, under: string): readonly Change[];
+  /** Tracked files that git's own pathspecs select, as absolute paths. */
+  tracked(repository: Repository, cwd: string, pathspecs: readonly string[]): readonly string[];
+  cleanable(repository: Repository, options: CleanOptions): readonly string[];
+  /** The commit that a revision names. */
+  resolve(repository: Repository, revision: string): string | undefined;
+  /** Which of these absolute paths a revision holds. */
+  holds(repository: Repository, revision: string, paths: readonly string[]): readonly string[];
+  /** Subjects of the commits behind `tips` that no ref but `dropped` reaches, and none of `kept`. */
+  stranded(repository: Repository, tips: readonly string[], dropped: readonly string[], kept: readonly string[]): readonly string[];
+  /** Subjects of local commits and stashes that no remote holds. */
+  unpushed(repository: Repository): readonly string[];
+  /** Whether all that `tip` changed since `base` also stands in `other`, or in the files when that is absent. */
+  absorbed(repository: Repository, tip: string, base: string, other?: string): boolean;
+  /** Newest first. */
+  stashes(repository: Repository): readonly { readonly commit: string; readonly subject: string }[];
+  worktrees(repository: Repository): readonly Worktree[];
+}
+
+/** Analysis learns about the machine only through this. Nothing in it writes. */
+export interface Facts {
+  /** Does not follow a link in the last place. */
+  stat(path: string): FileInfo | undefined;
+  readLink(path: string): string | undefined;
+  list(directory: string): readonly DirectoryEntry[];
+  /** Undefined unless it is a regular file within the limit on files that are read. */
+  readText(path: string): string | undefined;
+  readonly git: GitFacts;
+}
+
+/** The places that give a path its meaning. */
+export interface Places {
+  readonly home: string;
+  /** Interlock's own folder. */
+  readonly state: string;
+  readonly project: string | undefined;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,0 +1,110 @@
+export const INTENT_KINDS = [
+  'call',
+  'run',
+  'read',
+  'write',
+  'delete',
+  'network',
+  'vcs',
+  'database',
+  'infra',
+  'publish',
+  'system',
+  'guard',
+  'unknown',
+] as const;
+
+export type IntentKind = (typeof INTENT_KINDS)[number];
+
+/** Where a path lies. `remote` is another machine, whose files cannot be looked at. */
+export const ZONES = ['project', 'temporary', 'outside', 'device', 'remote'] as const;
+
+export type Zone = (typeof ZONES)[number];
+
+/** The most valuable thing that an effect takes away, least first. */
+export const LOSSES = ['nothing', 'rebuildable', 'saved', 'own', 'unsaved', 'unknown'] as const;
+
+export type Loss = (typeof LOSSES)[number];
+
+export const WIPES = ['root', 'home', 'system', 'disk'] as const;
+
+export type Wipe = (typeof WIPES)[number];
+
+export const SQL_EFFECTS = ['read', 'insert', 'update', 'delete', 'create', 'alter', 'drop', 'truncate', 'grant', 'file', 'program', 'opaque', 'other'] as const;
+
+export type SqlEffect = (typeof SQL_EFFECTS)[number];
+
+export type Span = readonly [start: number, end: number];
+
+export interface Operand {
+  readonly text: string;
+  /** The option just before it, when that option is not known and so may be taking this word as its value. */
+  readonly after?: string;
+}
+
+export interface Option {
+  /** The long spelling, where the program is known. */
+  readonly name: string;
+  readonly value?: string;
+}
+
+/** One program and its words, after expansion. */
+export interface Command {
+  readonly program: string;
+  readonly argv: readonly string[];
+  readonly operands: readonly Operand[];
+  readonly options: readonly Option[];
+  /** How many leading operands name a subcommand. Absent for a program that is not known. */
+  readonly subcommands?: number;
+  /** Where each of `argv` stands in the call's own text. Absent when the command is inside a string or a script. */
+  readonly spans?: readonly (Span | undefined)[];
+}
+
+/** What analysis says about one effect. Policy matches on these fields. */
+export interface Effect {
+  kind: IntentKind;
+  action?: string;
+  /** A phrase for people: "would discard 2 modified files: a.ts, b.ts". */
+  detail?: string;
+
+  /** Absolute, with links resolved as the program would. */
+  path?: string;
+  /** The path as the call spelled it, when a link makes that differ. */
+  alias?: string;
+  zone?: Zone;
+  recursive?: boolean;
+  /** The targets were not named one by one. */
+  sweep?: boolean;
+  wipes?: Wipe;
+  loses?: Loss;
+  /** The files that only a backup could bring back. */
+  unsaved?: readonly string[];
+  /** Lists what a recursive effect reaches. It is a function because most rules never need it. */
+  contents?: () => readonly string[];
+  /** The content reaches the model. */
+  shown?: boolean;
+
+  host?: string;
+  method?: string;
+  urlPath?: string;
+  /** The target is not on this machine. */
+  remote?: boolean;
+
+  force?: boolean;
+  branch?: string;
+  defaultBranch?: boolean;
+
+  sql?: SqlEffect;
+  table?: readonly string[];
+  /** Data or resources would be gone, as opposed to added or adjusted. */
+  destructive?: boolean;
+}
+
+export interface Intent extends Effect {
+  /** The part of the call that causes it. */
+  readonly source: string;
+  /** The commands it happens under, outermost first: `sudo`, `npm run tidy`, `git clean`. */
+  readonly commands: readonly Command[];
+  /** It comes from a file that the call starts, not from the call's own text. */
+  readonly inScript: boolean;
+}
