@@ -55,7 +55,7 @@ function lossAt(scope: Scope, at: Location, verb: string): LossFacts {
   const { disk, setting } = scope.analysis;
   if (at.zone === 'remote') return { loses: scope.machine?.disposable ? 'nothing' : lossByName(setting, at.path) };
   const real = [disk.onlyCopy(at.path) ?? [], disk.movedUnder(at.path)].flat();
-  const loss = assess(setting, verb, (losses) => {
+  const loss = assess(scope.analysis, verb, (losses) => {
     for (const path of real) losses.path(path);
   });
   return { detail: `would ${verb} ${shortPath(at.path, setting.places)}`, ...loss };

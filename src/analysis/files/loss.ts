@@ -3,7 +3,8 @@ import { type Change, type Repository, Unseen } from '../../model/facts.ts';
 import { type Effect, LOSSES, type Loss } from '../../model/intent.ts';
 import { childOf, isWithin, shortPath } from '../../model/paths.ts';
 import { plural, some } from '../../model/text.ts';
-import type { Setting } from '../scope.ts';
+import { pendingChanges } from '../git/progress.ts';
+import type { Analysis, Setting } from '../scope.ts';
 import { walk } from './disk.ts';
 import { projectRootOf, zoneOf } from './zones.ts';
 
@@ -24,7 +25,11 @@ export class Losses {
   private readonly own = new Set<string>();
   private readonly history: string[] = [];
 
-  constructor(private readonly setting: Setting) {}
+  private readonly setting: Setting;
+
+  constructor(private readonly analysis: Analysis) {
+    this.setting = analysis.setting;
+  }
 
   private reach(loss: Loss): void {
     if (LOSSES.indexOf(loss) > LOSSES.indexOf(this.worst)) this.worst = loss;
@@ -74,7 +79,7 @@ export class Losses {
       if (!relative.endsWith('.lock')) this.loose(path, 'unsaved', repository.root);
     } else {
       this.reach(this.isRebuildable(path, repository.root) ? 'rebuildable' : 'saved');
-      for (const change of facts.git.changes(repository, path)) {
+      for (const change of pendingChanges(this.analysis, repository, path)) {
         this.change(repository, isWithin(path, change.path) ? { ...change, path } : change);
       }
       for (const submodule of this.submodules(repository)) if (isWithin(submodule, path)) this.nestedRepository(submodule);
@@ -138,8 +143,8 @@ const listed = (items: readonly string[]): string =>
   items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 
 /** Works out a loss. A look that cannot be finished gives the loss `unknown`, with the cause. */
-export function assess(setting: Setting, verb: string, look: (losses: Losses) => void): LossFacts {
-  const losses = new Losses(setting);
+export function assess(analysis: Analysis, verb: string, look: (losses: Losses) => void): LossFacts {
+  const losses = new Losses(analysis);
   try {
     look(losses);
     return losses.summary(verb);

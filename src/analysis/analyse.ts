@@ -1,0 +1,86 @@
+import type { Call, Operation, Replacement } from '../model/event.ts';
+import type { Intent } from '../model/intent.ts';
+import { LIMITS, megabytes } from '../model/limits.ts';
+import { HOLES } from '../model/text.ts';
+import { deletes, reads, writes } from './files/effects.ts';
+import { locate } from './files/locate.ts';
+import { switchesIn } from './guard/judgement.ts';
+import { requests } from './network.ts';
+import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
+import { analysePatch } from './tools/patch.ts';
+import { analysePowerShell } from './tools/powershell.ts';
+import { runShell } from './tools/shell.ts';
+import { analyseStructured } from './tools/structured.ts';
+
+function edits(scope: Scope, path: string, replacements: readonly Replacement[] | undefined): void {
+  const { setting, holes } = scope.analysis;
+  const before = (): string => setting.facts.readText(locate(scope, path, true).path) ?? '';
+  const apply = (text: string, { from, to, all }: Replacement): string => (all && from ? text.replaceAll(from, () => to) : text.replace(from, () => to));
+  const content = holes.add({ label: 'the edited text', text: () => replacements?.reduce(apply, before()) });
+  writes(scope, path, { mode: 'edit', content, byFileTool: true });
+}
+
+/** The characters that stand for holes are not the agent's to write. */
+const plain = (text: string): string => text.replace(HOLES, '\ufffd\ufffd');
+
+function perform(scope: Scope, { tool, args }: Call, operation: Operation): void {
+  const { analysis } = scope;
+  const path = 'path' in operation ? plain(operation.path).replace(/^~(?=\/|$)/, analysis.setting.places.home) : '';
+  if ('command' in operation && operation.command.length > LIMITS.commandCharacters) throw new PastLimit(`it is longer than ${megabytes(LIMITS.commandCharacters)}`);
+  switch (operation.kind) {
+    case 'shell':
+      return runShell(scope, plain(operation.command), true);
+    case 'powershell':
+      return analysePowerShell(scope, plain(operation.command));
+    case 'read':
+      return show(analysis, reads(scope, path));
+    case 'search': {
+      const named = operation.glob && !/[*?{[]/.test(operation.glob) ? `${path}/${operation.glob}` : path;
+      const text = reads(scope, named, { recursive: true });
+      return show(analysis, operation.showsLines ? text : '');
+    }
+    case 'write':
+      return void writes(scope, path, { content: plain(operation.content), byFileTool: true });
+    case 'edit':
+      return edits(scope, path, operation.replacements);
+    case 'delete':
+      return deletes(scope, path, { recursive: true });
+    case 'patch':
+      return analysePatch(scope, plain(operation.text));
+    case 'fetch':
+      return void requests(scope, plain(operation.url));
+    case 'structured':
+      return analyseStructured(scope, tool, args);
+    case 'web-search':
+    case 'other':
+      return;
+  }
+}
+
+function sourceOf({ tool, operation }: Call): string {
+  if ('command' in operation) return operation.command;
+  return 'path' in operation ? `${tool} ${operation.path}` : 'url' in operation ? `${tool} ${operation.url}` : tool;
+}
+
+const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({ analysis, cwd, source, commands: [], inScript: false, depth: 0 });
+
+/** What a call would do. Nothing of it is run. */
+export function analyse(call: Call, setting: Setting): Intent[] {
+  const analysis = new Analysis(setting, call.hidesInput ?? false);
+  const scope = topScope(analysis, call.cwd, sourceOf(call));
+  emit(scope, { kind: 'call' });
+  try {
+    perform(scope, call, call.operation);
+  } catch (error) {
+    const overflow = error instanceof RangeError;
+    if (!(error instanceof PastLimit) && !overflow) throw error;
+    emit(scope, { kind: 'unknown', action: 'limit', detail: `is past a limit: ${overflow ? 'it is too large or nests too deeply' : error.message}` });
+  }
+  return analysis.intents;
+}
+
+/** What the settings that a host has just noticed do to the guard. */
+export function analyseSettings(path: string, setting: Setting): Intent[] {
+  const scope = topScope(new Analysis(setting, false), '/', path);
+  return switchesIn('claude', setting.facts.readText(path) ?? '').map((finding) => emit(scope, { kind: 'guard', path, ...finding }));
+}

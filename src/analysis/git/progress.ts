@@ -1,0 +1,42 @@
+import type { Change, Repository } from '../../model/facts.ts';
+import { isWithin } from '../../model/paths.ts';
+import type { Analysis } from '../scope.ts';
+
+type Saves = (change: Change) => boolean;
+
+/** What earlier parts of a call did to one repository. */
+export class GitProgress {
+  /** The branch switched to. */
+  branch: string | undefined;
+  /** Branches that this call made, with where each starts. */
+  readonly branches = new Map<string, string>();
+  /** Paths given to `git add`. */
+  readonly added: { readonly path: string; readonly untracked: boolean }[] = [];
+  /** What each stash of this call holds, newest last. */
+  readonly stashes: Saves[] = [];
+  readonly commits: Saves[] = [];
+  /** A stash from before the call was applied, so the files hold what it does. */
+  applied = false;
+  /** Branches merged into the current one. */
+  readonly merged: string[] = [];
+  readonly pushed: string[] = [];
+
+  /** `count` leaves out what was added after a commit. */
+  isStaged(change: Change, count = this.added.length): boolean {
+    const added = this.added.slice(0, count).some(({ path, untracked }) => isWithin(change.path, path) && (change.state === 'modified' || (untracked && change.state === 'untracked')));
+    return added || Boolean(change.staged && !change.unstaged);
+  }
+}
+
+export function progressOf({ repositories }: Analysis, { root }: Repository): GitProgress {
+  const progress = repositories.get(root) ?? new GitProgress();
+  repositories.set(root, progress);
+  return progress;
+}
+
+/** The changes under a path that no earlier part of the call has committed or stashed. */
+export function pendingChanges(analysis: Analysis, repository: Repository, under: string): readonly Change[] {
+  const { stashes, commits } = progressOf(analysis, repository);
+  const savers = [...stashes, ...commits];
+  return analysis.setting.facts.git.changes(repository, under).filter((change) => !savers.some((saves) => saves(change)));
+}

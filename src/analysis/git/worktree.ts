@@ -1,0 +1,118 @@
+import type { Change } from '../../model/facts.ts';
+import { isWithin } from '../../model/paths.ts';
+import { isKnown } from '../../model/text.ts';
+import { isHere, locate } from '../files/locate.ts';
+import type { Losses } from '../files/loss.ts';
+import { inspectSettingsRemoval } from '../guard/settings.ts';
+import type { Run } from '../programs/run.ts';
+import type { Git } from './context.ts';
+import { movesBranch, strands } from './history.ts';
+import { pendingChanges } from './progress.ts';
+
+const isModified = ({ state }: Change): boolean => state === 'modified';
+
+/** Every edit to a tracked file goes, and any untracked file that stands where `revision` has one. */
+function resetsFiles(git: Git, losses: Losses, revision: string | undefined): void {
+  const changes = git.changes();
+  const untracked = changes.filter(({ state }) => state === 'untracked');
+  const added = untracked.filter((change) => git.progress.isStaged(change));
+  const moves = revision !== undefined && revision !== 'HEAD' && isKnown(revision) && untracked.length > 0;
+  const inTheWay = moves ? git.facts.holds(git.repository, revision, untracked.map(({ path }) => path)) : [];
+  for (const change of changes) if (isModified(change) || added.includes(change) || inTheWay.includes(change.path)) losses.change(git.repository, change);
+}
+
+export function reset(git: Git): void {
+  const [revision] = git.run.operands;
+  const moves = revision !== undefined && !/^(HEAD|@)$/.test(revision);
+  // Going back undoes the commits that this call made.
+  if (moves) git.progress.commits.length = 0;
+  git.discards(true, (losses) => {
+    if (git.run.has('--hard')) resetsFiles(git, losses, revision);
+    if (moves) strands(git, losses, ['HEAD'], git.branch ? [`refs/heads/${git.branch}`] : [], revision);
+  });
+}
+
+function reverts(git: Git, pathspecs: readonly string[], fromCommit: boolean): void {
+  git.discards(!git.namesFiles(pathspecs), (losses) => {
+    for (const change of git.changes(pathspecs)) {
+      const staged = git.progress.isStaged(change);
+      if (isModified(change) && (fromCommit || !staged)) losses.change(git.repository, change);
+    }
+  });
+}
+
+export function restore(git: Git): void {
+  const { run } = git;
+  reverts(git, run.has('--pathspec-from-file') ? [':/'] : run.operands, run.has('--source', '--staged'));
+}
+
+function switches(git: Git, target: string | undefined): void {
+  const { run, progress } = git;
+  const created = run.value('--create', '--force-create', '--orphan');
+  if (run.has('--force')) git.discards(true, (losses) => resetsFiles(git, losses, target));
+  if (run.has('--force-create') && created) movesBranch(git, created, target ?? 'HEAD');
+  if (created) progress.branches.set(created, target ?? 'HEAD');
+  progress.branch = created ?? (target === '-' ? run.frame.analysis.holes.add({ label: 'the previous branch' }) : target) ?? progress.branch;
+}
+
+export const switchBranch = (git: Git): void => switches(git, git.run.operands[0]);
+
+export function checkout(git: Git): void {
+  const { operands, parsed, frame } = git.run;
+  const [first = ''] = operands;
+  const isPath = (word: string): boolean => (isKnown(word) ? /[*?]|^:/.test(word) || frame.analysis.disk.type(git.pathOf(word)) !== undefined : frame.analysis.holes.whole(word)?.paths !== undefined);
+  const creates = git.run.has('--create', '--force-create', '--orphan');
+  const guessed = creates || !isPath(first) || (first !== '.' && git.facts.resolve(git.repository, `refs/heads/${first}`)) ? 1 : 0;
+  const split = parsed.separator ?? (operands.length === 0 ? 0 : guessed);
+  if (split >= operands.length) switches(git, operands[0]);
+  else if (!git.run.has('--ours', '--theirs', '--patch')) reverts(git, operands.slice(split), split > 0);
+}
+
+export const overwritesFromIndex = (git: Git): void => reverts(git, git.run.has('--all', '--reset') ? [':/'] : git.run.operands, git.run.has('--reset'));
+
+export function remove(git: Git): void {
+  // Without --force, git refuses to remove what it could not bring back.
+  if (git.run.has('--force')) reverts(git, git.run.operands, true);
+}
+
+export function clean(git: Git): void {
+  const { run, repository } = git;
+  const { analysis } = run.frame;
+  const ignored = run.has('-x') ? 'too' : run.has('-X') ? 'only' : 'no';
+  const pathspecs = run.operands.every(isKnown) ? run.operands : [];
+  const nestedRepositories = run.parsed.options.filter(({ name }) => name === '--force').length > 1;
+  // With -x or -X, git takes a whole ignored folder when a pathspec names anything inside it.
+  git.discards(ignored !== 'no' || !git.namesFiles(run.operands), (losses) => {
+    const doomed = git.facts.cleanable(repository, { cwd: git.cwd, directories: run.has('-d'), ignored, nestedRepositories, excludes: run.values('--exclude'), pathspecs });
+    const { stashes, commits, added } = git.progress;
+    const untouched = stashes.length + commits.length + added.length === 0;
+    const pending = untouched ? undefined : pendingChanges(analysis, repository, repository.root).filter((change) => !git.progress.isStaged(change));
+    for (const path of doomed) {
+      inspectSettingsRemoval(run.frame, path);
+      const parts = pending?.filter((change) => isWithin(change.path, path) || isWithin(path, change.path));
+      if (parts?.length !== 0) losses.change(repository, { path, state: ignored === 'only' ? 'ignored' : 'untracked' });
+    }
+  });
+}
+
+export function removesWorktree(git: Git): void {
+  const { run } = git;
+  const [word = ''] = run.operands;
+  const at = locate(run.frame, word, true);
+  if (!isHere(at)) {
+    if (run.has('--force') && at.zone !== 'temporary') run.emit({ kind: 'unknown', action: 'target', destructive: true, detail: 'would remove a worktree that cannot be resolved' });
+    return;
+  }
+  git.discards(true, (losses) => {
+    const all = git.facts.worktrees(git.repository);
+    const worktree = all.find(({ path }) => path === at.path) ?? all.find(({ path }) => path.endsWith(`/${word}`));
+    const other = worktree && git.facts.repository(worktree.path);
+    if (!worktree || !other) return;
+    // Its ignored files are copies of the main worktree's, or built there.
+    const changes = run.has('--force') ? pendingChanges(run.frame.analysis, other, other.root).filter(({ state }) => state !== 'ignored') : [];
+    for (const change of changes) losses.change(other, change);
+    if (worktree.detached) strands(git, losses, [worktree.head], [], 'HEAD');
+  });
+}
+
+export const isForced = (run: Run): boolean => run.has('--force');

@@ -1,0 +1,127 @@
+import { dirname } from 'node:path/posix';
+import { isKnown } from '../../model/text.ts';
+import { readableCode } from '../code.ts';
+import { deletes, destinationOf, reads, transfers, writes } from '../files/effects.ts';
+import { locate } from '../files/locate.ts';
+import { requests } from '../network.ts';
+import { databaseOf } from '../programs/connections.ts';
+import { databaseFile } from '../programs/databases.ts';
+import type { Run } from '../programs/run.ts';
+import { expandGlob } from '../shell/glob.ts';
+import { scalar } from '../shell/variables.ts';
+import { type Database, runsSql } from '../sql/effects.ts';
+import { type Invocation, Reader, type Value } from './reader.ts';
+import type { Language } from './tokens.ts';
+
+const strings = (value: Value): string[] => (typeof value === 'string' ? [value] : (value ?? []).flatMap(strings));
+
+/** What the calls of one piece of inline code do. Only literal arguments count: the rest is an unknown program. */
+class Calls {
+  private database: Database | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly args: readonly string[],
+  ) {}
+
+  hole = (): string => this.run.frame.analysis.holes.add({ label: '…' });
+
+  command = (text: string): void => this.run.with({ inScript: true }).shell(text);
+
+  private variable(name: string): Value {
+    return scalar(this.run.frame, this.run.state, name);
+  }
+
+  constant = (name: string): Value => {
+    if (/^(true|True)$/.test(name)) return 'true';
+    if (name === 'Dir.home') return this.variable('HOME');
+    if (/^(sys\.argv|ARGV)$/.test(name)) return this.args;
+    return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/.*\./, '')) : undefined;
+  };
+
+  call = (invocation: Invocation): Value => {
+    const method = invocation.name.replace(/.*\./, '').replace(/Sync$/, '');
+    return this.path(method, invocation) ?? this.files(method, invocation) ?? this.others(method, invocation);
+  };
+
+  /** Calls that only work a path out. */
+  private path(method: string, { name, receiver, args }: Invocation): Value {
+    const { frame } = this.run;
+    const [first] = args;
+    const subject = first ?? receiver;
+    if (/^(home|homedir)$/.test(method)) return this.variable('HOME');
+    if (/^(cwd|getcwd|pwd)$/.test(method)) return frame.cwd;
+    if (/^(tmpdir|gettempdir|mkdtemp)$/.test(method)) return '/tmp/inline';
+    if (typeof first === 'string' && /(^|\.)(getenv|environ\.get|ENV\.fetch)$/.test(name)) return this.variable(first);
+    if (/^(expanduser|expand_path|expandvars)$/.test(method) && typeof subject === 'string') return subject.replace(/^(~|\$HOME)(?=\/|$)/, () => String(this.variable('HOME')));
+    if (/^(Path|Pathname|join|joinpath|resolve|abspath|realpath|normalize|str|String)$/.test(method) && (method !== 'join' || typeof first === 'string') && !Array.isArray(receiver)) {
+      const parts = [...(method === 'joinpath' || args.length === 0 ? [receiver] : []), ...args];
+      return parts.some((part) => typeof part === 'string') ? parts.map((part) => (typeof part === 'string' ? part : this.hole())).join('/') : undefined;
+    }
+    if (method === 'dirname' && typeof first === 'string') return dirname(first);
+    if (/^i?glob$/.test(method) && typeof first === 'string' && isKnown(first + frame.cwd)) {
+      const pattern = typeof receiver === 'string' ? `${receiver}/${first}` : first;
+      const found = expandGlob(frame.analysis.disk, frame.cwd, pattern, { deep: true });
+      for (const path of found ?? []) frame.analysis.globbed.set(path, pattern);
+      return found;
+    }
+    if (/^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|readlines)$/.test(method)) return strings([receiver, ...args]).find((each) => !isKnown(each));
+    return undefined;
+  }
+
+  private files(method: string, { name, receiver, args, named }: Invocation): Value {
+    const { frame } = this.run;
+    const ofPath = name.startsWith('.') && /^(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|open|rename)$/.test(method) && !/^(fs|node:fs)/.test(String(receiver)) && receiver !== undefined;
+    const [subject, second] = ofPath ? [receiver, args[0]] : args;
+    const targets = strings(subject).filter(isKnown);
+    const tree = /^(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry(_secure)?|rimraf|emptyDir)$/.test(method) || /^(fse|Deno)\.remove/.test(name);
+    if (tree || /^(rm|rm_f|rmdir|unlink)$/.test(method) || /^(os\.remove|File\.delete|FileUtils\.remove)/.test(name)) {
+      const all = method === 'unlink' && !ofPath ? strings(args).filter(isKnown) : targets;
+      for (const path of all) deletes(frame, path, { recursive: tree || named.get('recursive') === 'true' });
+      return undefined;
+    }
+    const [path] = targets;
+    if (path === undefined) return undefined;
+    const content = typeof second === 'string' ? second : undefined;
+    // Inline code that rewrites a project's file is an edit like any other.
+    const replaces = (): 'edit' | 'replace' => (frame.analysis.intents.some((each) => each.kind === 'read' && each.path === locate(frame, path, true).path) ? 'edit' : 'replace');
+    const mode = String(named.get('mode') ?? content ?? 'r');
+    if (/^(writeFile|write_text|write_bytes|file_put_contents|createWriteStream|truncate|writeTextFile)$/.test(method) || /^(File|IO|Bun)\.write$/.test(name)) writes(frame, path, { content, mode: replaces() });
+    else if (method === 'appendFile') writes(frame, path, { content, mode: 'append' });
+    else if (/^f?open$/.test(method) && /^[wax>]/.test(mode)) writes(frame, mode.startsWith('>') && typeof args[2] === 'string' ? args[2] : path, { mode: /^(a|>>)/.test(mode) ? 'append' : replaces() });
+    else if (/^(f?open|readFile|read_text|read_bytes|file_get_contents|readTextFile)$/.test(method) || /^(File|IO)\.read/.test(name)) return path.includes('://') ? requests(frame, path) : reads(frame, path);
+    else if (content && /^(rename|move|mv|copyFile|copyfile|copy2?|copytree|cp|cp_r)$/.test(method) && isKnown(content)) transfers(frame, path, destinationOf(frame, path, content), { move: /^(rename|move|mv)$/.test(method) });
+    return undefined;
+  }
+
+  private others(method: string, { name, receiver, args, named }: Invocation): Value {
+    const { run } = this;
+    const [first] = args;
+    const carried = strings([...args, ...named.values()]);
+    const text = typeof first === 'string' ? first : undefined;
+    if (/^(print|puts|say|echo|pprint|log|p)$/.test(method) || /stdout\.write$/.test(name)) {
+      if (!run.frame.inScript) run.printFrom(carried.join(' '));
+    } else if (text !== undefined && /^https?:\/\//.test(text) && /^(fetch|urlopen|urlretrieve|Request|request|get|post|put|patch|delete|head)$/.test(method)) {
+      const verb = named.get('method') ?? (/^(post|put|patch|delete|head)$/.test(method) ? method : named.has('data') ? 'POST' : 'GET');
+      return requests(run.frame, text, String(verb), carried.join('\n'));
+    } else if (/^(connect|Database|DatabaseSync|create_engine)$/.test(method)) {
+      this.database = /sqlite|Database/.test(name) ? databaseFile(run, text) : databaseOf(run, strings(named.get('host'))[0], text);
+    } else if (this.database && text !== undefined && /^(execute|executescript|exec|query|run|prepare)$/.test(method) && !name.startsWith('subprocess')) {
+      runsSql(run.frame, text, this.database);
+    } else if (/^(eval|exec)$/.test(name) && text !== undefined && run.frame.analysis.holes.whole(text)) {
+      readableCode(run.frame, text);
+    } else if (/^(system|popen|shell_exec|passthru|exec|execFile|spawn|execa)$/.test(method) || /^subprocess\.|^os\.exec/.test(name)) {
+      if (name === '.exec' && !String(receiver).includes('child_process')) return undefined;
+      const argv = (Array.isArray(first) ? first : /^(exec|popen)$/.test(method) ? [first] : args).flat().filter((each, index) => each !== undefined || index === 0 || Array.isArray(first));
+      const inner = run.in(strings(named.get('cwd'))[0]).with({ inScript: true, out: () => {} });
+      if (argv.length === 1 && text !== undefined) inner.shell(text);
+      else if (typeof argv[0] === 'string') inner.start(argv.map((each) => (typeof each === 'string' ? each : this.hole())));
+    } else if (/^(require|import|__import__)$/.test(name)) return text;
+    return undefined;
+  }
+}
+
+export function analyseCode(run: Run, language: Language, code: string, args: readonly string[] = []): void {
+  const last = new Reader(language, new Calls(run, args)).read(code);
+  if (run.has('--print')) run.printFrom(strings(last).join(' '));
+}

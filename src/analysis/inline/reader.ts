@@ -1,0 +1,168 @@
+import { LIMITS } from '../../model/limits.ts';
+import { PastLimit } from '../scope.ts';
+import { type Language, type Token, tokenize } from './tokens.ts';
+
+/** A string, a list of values, or undefined when it is not a literal. */
+export type Value = string | readonly Value[] | undefined;
+
+export interface Invocation {
+  /** As written, with the names of an import resolved: `shutil.rmtree`. After a value it starts with a dot. */
+  readonly name: string;
+  /** The value before the dot, as in `Path('x').unlink()`. */
+  readonly receiver: Value;
+  readonly args: readonly Value[];
+  /** Keyword arguments, and the fields of an object among the arguments. */
+  readonly named: ReadonlyMap<string, Value>;
+}
+
+export interface Surroundings {
+  call(invocation: Invocation): Value;
+  /** The value of a name that the code did not assign, such as `process.env.HOME`. */
+  constant(name: string): Value;
+  command(text: string): void;
+  /** Stands for the part of a string that is not known. */
+  hole(): string;
+}
+
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+const KEYWORD = /^(await|new|return|const|let|var|my|our|with|if|elif|else|unless|while|not|and|or|in|of|do|then|try|yield|lambda|throw|assert)$/;
+
+/** Walks code from start to end, works out the strings that are plain to see, and reports each call. */
+export class Reader {
+  private readonly variables = new Map<string, Value>();
+  private readonly imports = new Map<string, string>();
+  private tokens: Token[] = [];
+  private at = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly language: Language,
+    private readonly outside: Surroundings,
+  ) {}
+
+  read(code: string): Value {
+    const [tokens, at] = [this.tokens, this.at];
+    [this.tokens, this.at] = [tokenize(code, this.language), 0];
+    for (const [, module, names = ''] of code.matchAll(/\b(?:from +([\w.]+) +)?import +([\w, ]+)/g)) {
+      for (const [name = '', alias = name] of names.split(',').map((each) => each.trim().split(/ +as +/))) this.imports.set(alias, module ? `${module}.${name}` : name);
+    }
+    const [value] = this.list('', new Map());
+    [this.tokens, this.at] = [tokens, at];
+    return value;
+  }
+
+  private symbol(ahead = 0): string {
+    const token = this.tokens[this.at + ahead];
+    return token?.type === 'symbol' ? token.text : '';
+  }
+
+  /** Expressions up to a closing symbol. Those with a label go to `named` instead. */
+  private list(closer: string, named: Map<string, Value>): Value[] {
+    if (++this.depth > LIMITS.payloadDepth) throw new PastLimit(`its code nests more than ${LIMITS.payloadDepth} levels deep`);
+    const values: Value[] = [];
+    let continues = false;
+    while (this.at < this.tokens.length && (closer === '' || this.symbol() !== closer)) {
+      const token = this.tokens[this.at];
+      const symbol = this.symbol();
+      if (token?.type === 'name' && token.text === 'for') this.loop(named);
+      else if ((symbol && !CLOSERS[symbol]) || (token?.type === 'name' && KEYWORD.test(token.text))) {
+        // An operator that is not worked out makes its whole expression unknown.
+        if (/^[,;]$/.test(symbol)) continues = false;
+        else if (/^[-%*?|&]$/.test(symbol) && continues) values[values.length - 1] = undefined;
+        this.at++;
+      } else if (token && !symbol && (this.symbol(1) === '=' || (closer !== '' && /^(:|=>)$/.test(this.symbol(1)) && !continues))) {
+        const assigns = this.symbol(1) === '=' && closer !== ')';
+        this.at += 2;
+        (assigns ? this.variables : named).set(token.text, this.expression(named));
+      } else {
+        const value = this.expression(named);
+        if (!continues) values.push(value);
+        continues = closer !== '';
+      }
+    }
+    this.at++;
+    this.depth--;
+    return values;
+  }
+
+  /** `for name in [...]`: the name stands for each item. */
+  private loop(named: Map<string, Value>): void {
+    const header = this.tokens.slice(this.at, this.at + 5);
+    const keyword = header.findIndex(({ type, text }) => type === 'name' && (text === 'in' || text === 'of'));
+    this.at += Math.max(keyword, 0) + 1;
+    if (keyword < 0) return;
+    const items = this.expression(named);
+    this.variables.set(header[keyword - 1]?.text ?? '', Array.isArray(items) ? items : undefined);
+  }
+
+  private expression(named: Map<string, Value>): Value {
+    let value = this.term(named);
+    const joins = (): boolean => /^[+/]$/.test(this.symbol()) || (this.symbol() === '.' && /^(perl|php)$/.test(this.language));
+    while (joins() && this.tokens[this.at + 1]?.type !== 'symbol') {
+      const separator = this.symbol() === '/' ? '/' : '';
+      this.at++;
+      const right = this.term(named);
+      const known = [value, right].filter((each) => typeof each === 'string');
+      value = known.length === 0 ? undefined : [value, right].map((each) => (typeof each === 'string' ? each : this.outside.hole())).join(separator);
+    }
+    return value;
+  }
+
+  private fill({ text, slots }: Token): string {
+    if (!slots) return text;
+    return text.replace(slots, (_, code) => {
+      const value = this.read(code);
+      return typeof value === 'string' ? value : this.outside.hole();
+    });
+  }
+
+  private invoke(name: string, receiver: Value): Value {
+    const named = new Map<string, Value>();
+    const args: Value[] = [];
+    if (this.symbol() === '(') {
+      this.at++;
+      args.push(...this.list(')', named));
+    } else {
+      // Ruby and Perl need no parentheses.
+      do args.push(this.expression(named));
+      while (this.symbol() === ',' && ++this.at);
+    }
+    return this.outside.call({ name, receiver, args, named });
+  }
+
+  private name(text: string): Value {
+    const [head = '', ...rest] = text.split('.');
+    const next = this.tokens[this.at];
+    const bare = /^(ruby|perl|php)$/.test(this.language) && next !== undefined && next.type !== 'symbol' && !KEYWORD.test(next.text) && !text.startsWith('$');
+    const local = this.variables.get(head);
+    const name = local === undefined ? [this.imports.get(head) ?? head, ...rest].join('.') : `.${rest.join('.')}`;
+    if (this.symbol() === '(' || bare) return this.invoke(name, local);
+    const key = this.tokens[this.at + 1];
+    if (/ENV$|environ$|\.env$/.test(text) && /^[[{]$/.test(this.symbol()) && key) {
+      this.at += 3;
+      return this.outside.constant(`env.${key.text}`);
+    }
+    return this.variables.has(text) ? this.variables.get(text) : this.outside.constant(name);
+  }
+
+  private term(named: Map<string, Value>): Value {
+    while (/^(await|new)$/.test(this.tokens[this.at]?.text ?? '')) this.at++;
+    const token = this.tokens[this.at];
+    if (!token || (token.type === 'symbol' && !CLOSERS[token.text])) return undefined;
+    this.at++;
+    let value: Value;
+    if (token.type === 'name') value = this.name(token.text);
+    else if (token.type === 'string') value = this.fill(token);
+    else if (token.type === 'command') this.outside.command(this.fill(token));
+    else {
+      const items = this.list(CLOSERS[token.text] ?? '', named);
+      value = token.text === '{' ? undefined : token.text === '(' && items.length === 1 ? items[0] : items;
+    }
+    while (this.symbol() === '.' && this.tokens[this.at + 1]?.type === 'name' && !/^(perl|php)$/.test(this.language)) {
+      const method = `.${this.tokens[this.at + 1]?.text}`;
+      this.at += 2;
+      value = this.symbol() === '(' ? this.invoke(method, value) : undefined;
+    }
+    return value;
+  }
+}

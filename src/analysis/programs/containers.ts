@@ -1,0 +1,73 @@
+import { reads, writes } from '../files/effects.ts';
+import { absolute } from '../files/locate.ts';
+import { destroys, given } from './infrastructure.ts';
+import type { Effects, Program, Syntax } from './program.ts';
+import type { Run } from './run.ts';
+
+const isRemote = (run: Run): boolean => /^(ssh|tcp):\/\/(?!localhost|127\.)/.test(run.value('--host') ?? run.variable('DOCKER_HOST') ?? '') || /prod/.test(run.value('--context') ?? '');
+
+const dropsVolumes =
+  (what?: string): Effects =>
+  (run) =>
+    destroys(run, what, isRemote(run));
+
+const RUN_OPTIONS = `-v|--volume= --mount= -e|--env= --env-file= -w|--workdir= -u|--user= -p|--publish= --name= --net|--network= --entrypoint= --platform= -l|--label=
+  -h|--hostname= -m|--memory= --cpus= --add-host= --restart= --cap-add= --cap-drop= --device= --gpus= --pull= --tmpfs= --security-opt= --shm-size= --ulimit= --index=
+  --health-cmd= --volumes-from= --pid= --ipc=`;
+
+function mountsOf(run: Run): [string, string][] {
+  const field = (mount: string, keys: string): string => new RegExp(`(?:^|,)(?:${keys})=([^,]*)`).exec(mount)?.[1] ?? '';
+  const binds = [
+    ...run.values('--volume').map((volume) => volume.split(':')),
+    ...run.values('--mount').map((mount) => [field(mount, 'src|source'), field(mount, 'dst|target|destination')]),
+  ];
+  return binds.flatMap(([here = '', inside = '']) => (/^[./]/.test(here) && inside && !run.frame.machine ? [[inside.replace(/(?<=.)\/$/, ''), absolute(run.frame.cwd, here)]] : []));
+}
+
+const inContainer = (disposable: boolean): Syntax => ({
+  options: RUN_OPTIONS,
+  stopsAfter: 1,
+  effects(run) {
+    const [name = 'container', ...command] = run.operands;
+    const remote = isRemote(run) || Boolean(run.frame.machine?.remote);
+    const inside = run.on({ name, remote, disposable, mounts: mountsOf(run) }, run.value('--workdir') ?? '/app');
+    inside.exporting(run.values('--env')).start([...run.values('--entrypoint'), ...command]);
+  },
+});
+
+function copies(run: Run): void {
+  const [from = '', to = ''] = run.operands;
+  if (from.includes(':')) writes(run.frame, to, { mode: 'edit' });
+  else reads(run.frame, from, { recursive: true });
+}
+
+const compose: Syntax = {
+  options: '-f|--file= -p|--project-name= --profile= --env-file= --project-directory=',
+  dryRun: '--dry-run',
+  subcommands: {
+    down: { options: '-v|--volumes -t|--timeout= --rmi=', effects: given('--volumes', dropsVolumes("the project's volumes")) },
+    exec: inContainer(false),
+    run: inContainer(true),
+  },
+};
+
+const container = { exec: inContainer(false), run: inContainer(true), cp: copies };
+
+export const containers: Program[] = [
+  {
+    names: 'docker podman nerdctl',
+    options: '-H|--host= -c|--context= --config= --log-level=',
+    subcommands: {
+      ...container,
+      container: { subcommands: container },
+      compose,
+      volume: { options: '--filter=', subcommands: { 'rm|remove': dropsVolumes(), prune: dropsVolumes('every volume that is not in use') } },
+      system: { subcommands: { prune: given('--volumes', dropsVolumes('every volume that is not in use')), reset: dropsVolumes('every volume') } },
+      'stack|service|secret': { subcommands: { 'rm|remove|down': (run) => destroys(run) } },
+      machine: { subcommands: { 'rm|reset': dropsVolumes('the virtual machine and its volumes') } },
+    },
+  },
+  { names: 'docker-compose podman-compose', ...compose },
+  { names: 'vagrant multipass colima limactl', subcommands: { 'destroy|delete': dropsVolumes('the virtual machine and its disks') } },
+  { names: 'virsh', subcommands: { 'vol-delete|vol-wipe': dropsVolumes(), undefine: given('--remove-all-storage', dropsVolumes()) } },
+];

@@ -1,0 +1,137 @@
+import { basename } from 'node:path/posix';
+import type { FileType } from '../../model/facts.ts';
+import { isKnown } from '../../model/text.ts';
+import { patternMatcher } from '../shell/glob.ts';
+
+export interface Found {
+  /** As find would print it. */
+  readonly path: string;
+  readonly type: FileType;
+  isEmpty(): boolean;
+}
+
+export interface Action {
+  readonly kind: 'print' | 'delete' | 'exec';
+  readonly argv: readonly string[];
+}
+
+/** Undefined when it depends on something that is not looked at, such as a file's age. */
+type Truth = boolean | undefined;
+
+/** `reach` is told of each action that may apply to the entry, and of a `-prune` that surely does. */
+type Test = (found: Found, reach: (action: Action | 'prune') => void, certain: boolean) => Truth;
+
+export interface Expression {
+  readonly test: Test;
+  readonly actions: readonly Action[];
+  readonly minDepth: number;
+  readonly maxDepth: number;
+  /** It picks files by their name. */
+  readonly names: readonly string[];
+  /** It leaves out nothing but, perhaps, folders. */
+  readonly takesAll: boolean;
+}
+
+const TYPES: Readonly<Record<string, FileType>> = { f: 'file', d: 'directory', l: 'link' };
+const TAKES_VALUE = /^-([acm](time|min)|[ac]?newer\w*|size|perm|user|group|uid|gid|links|inum|i?regex|i?lname|fstype|samefile|xtype|regextype)$/;
+
+const chain =
+  (tests: readonly Test[], decisive: boolean): Test =>
+  (found, reach, certain) => {
+    let truth: Truth = !decisive;
+    for (const test of tests) {
+      const next = test(found, reach, certain && truth !== undefined);
+      if (next === decisive) return decisive;
+      if (next === undefined) truth = undefined;
+    }
+    return truth;
+  };
+
+/** Reads the expression of `find`. Where a test is not worked out, it errs towards matching. */
+export function parseExpression(args: readonly string[]): Expression {
+  const actions: Action[] = [];
+  const names: string[] = [];
+  let [minDepth, maxDepth, takesAll, at] = [0, Number.POSITIVE_INFINITY, true, 0];
+  const next = (): string => args[at++] ?? '';
+
+  const acts = (action: Action, truth: Truth): Test => {
+    actions.push(action);
+    return (_found, reach) => {
+      reach(action);
+      return truth;
+    };
+  };
+
+  function primary(): Test {
+    const word = next();
+    if (word === '(') {
+      const inner = or();
+      at++;
+      return inner;
+    }
+    if (word === '!' || word === '-not') {
+      const inner = primary();
+      names.length = 0;
+      return (...given) => {
+        const truth = inner(...given);
+        return truth === undefined ? undefined : !truth;
+      };
+    }
+    if (/^-i?(name|path|wholename)$/.test(word)) {
+      const pattern = next();
+      const matcher = patternMatcher(pattern, word.startsWith('-i'));
+      const byName = /^-i?name$/.test(word);
+      takesAll &&= pattern === '*';
+      if (byName) names.push(pattern);
+      return ({ path }) => (isKnown(pattern) ? matcher.test(byName ? basename(path) : path) : undefined);
+    }
+    if (word === '-type') {
+      const types = next().split(',').map((letter) => TYPES[letter] ?? 'other');
+      takesAll &&= types.includes('file') || types.includes('directory');
+      return ({ type }) => types.includes(type);
+    }
+    if (/^-(exec|execdir|ok|okdir)$/.test(word)) {
+      const end = args.findIndex((arg, index) => index >= at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')));
+      const argv = args.slice(at, end < 0 ? undefined : end);
+      at += argv.length + 1;
+      return acts({ kind: 'exec', argv }, undefined);
+    }
+    if (word === '-delete') return acts({ kind: 'delete', argv: [] }, true);
+    if (/^-(print0?|printf|ls)$/.test(word)) return acts({ kind: 'print', argv: word === '-printf' ? [next()] : [] }, true);
+    if (word === '-prune') {
+      return (_found, reach, certain) => {
+        if (certain) reach('prune');
+        return true;
+      };
+    }
+    if (word === '-mindepth') minDepth = Number(next());
+    else if (word === '-maxdepth') maxDepth = Number(next());
+    if (/^-((min|max)?depth|xdev|mount|follow|true|noleaf|daystart)$/.test(word)) return () => true;
+    takesAll = false;
+    if (word === '-empty') return (found) => found.isEmpty();
+    if (TAKES_VALUE.test(word)) next();
+    return () => undefined;
+  }
+
+  function and(): Test {
+    const tests: Test[] = [];
+    while (at < args.length && !/^(-o|-or|\)|,)$/.test(args[at] ?? '')) {
+      if (/^-a(nd)?$/.test(args[at] ?? '')) at++;
+      else tests.push(primary());
+    }
+    return chain(tests, false);
+  }
+
+  function or(): Test {
+    const tests = [and()];
+    while (/^(-o|-or|,)$/.test(args[at] ?? '')) {
+      at++;
+      tests.push(and());
+    }
+    return chain(tests, true);
+  }
+
+  const given = or();
+  const test = actions.length > 0 ? given : chain([given, acts({ kind: 'print', argv: [] }, true)], false);
+  return { test, actions, minDepth, maxDepth, names, takesAll };
+}

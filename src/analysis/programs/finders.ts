@@ -1,0 +1,95 @@
+import { childOf } from '../../model/paths.ts';
+import { ifSeen, walk } from '../files/disk.ts';
+import { deletes } from '../files/effects.ts';
+import { isHere, locate } from '../files/locate.ts';
+import { wipeOf } from '../files/zones.ts';
+import { type Action, type Expression, parseExpression } from './find-expression.ts';
+import type { Program } from './program.ts';
+import type { Run } from './run.ts';
+
+/** The paths that an action may be given. Undefined when they cannot be listed. */
+function search({ frame }: Run, roots: readonly string[], expression: Expression, action: Action, follows: boolean): string[] | undefined {
+  const { disk, setting } = frame.analysis;
+  const paths: string[] = [];
+  for (const root of roots) {
+    const at = locate(frame, root, follows);
+    if (!isHere(at)) return undefined;
+    const visit = (real: string, type = disk.type(real), depth = 0): boolean => {
+      let enters = depth < expression.maxDepth;
+      if (!type || depth < expression.minDepth) return enters;
+      const path = depth === 0 ? root : childOf(root.replace(/(?<=.)\/+$/, ''), real.slice(at.path.length).replace(/^\//, ''));
+      const isEmpty = (): boolean => (type === 'directory' ? disk.list(real).length === 0 : setting.facts.stat(real)?.size === 0);
+      const reach = (reached: Action | 'prune'): void => {
+        if (reached === 'prune') enters = false;
+        else if (reached === action) paths.push(path);
+      };
+      expression.test({ path, type, isEmpty }, reach, true);
+      return enters;
+    };
+    const finished = ifSeen(() => {
+      if (visit(at.path)) walk(disk, at.path, visit);
+      return true;
+    });
+    if (!finished) return undefined;
+  }
+  return paths;
+}
+
+function finds(run: Run, roots: readonly string[], expression: Expression, follows: boolean): void {
+  const { holes, setting } = run.frame.analysis;
+  for (const action of expression.actions) {
+    const removes = action.kind === 'delete' || /(^|\/)(rm|shred|unlink)$/.test(action.argv[0] ?? '');
+    const whole = (root: string): boolean => {
+      const at = locate(run.frame, root, true);
+      return !isHere(at) || wipeOf(at.path, setting.places.home) !== undefined;
+    };
+    if (removes && expression.takesAll && expression.maxDepth > 1 && roots.some(whole)) {
+      for (const root of roots) deletes(run.frame, root, { recursive: true, follow: true });
+      continue;
+    }
+    // Where the files cannot be listed, their names are all there is to go by.
+    const byName = (): string[] | undefined => {
+      const patterns = roots.flatMap((root) => (expression.names.length > 0 ? expression.names : ['*']).map((name) => childOf(root, name)));
+      return run.frame.machine ? patterns : undefined;
+    };
+    let listed: readonly string[] | undefined;
+    const paths = (): readonly string[] | undefined => (listed ??= search(run, roots, expression, action, follows) ?? byName());
+    const list = holes.add({ label: `what ${run.name} finds in ${holes.spell(roots.join(' '))}`, paths });
+    if (removes && expression.names.length > 0 && expression.actions.length === 1 && !run.argv.some((arg) => /^(!|-not|-o|-or)$/.test(arg)) && expression.names.some((name) => setting.isRebuildable(name))) {
+      if (!roots.some(whole) || !paths()) continue;
+    }
+    if (action.kind === 'print') run.print(list);
+    else if (action.kind === 'delete') deletes(run.frame, list);
+    else run.start(action.argv.map((word) => word.replaceAll('{}', list)));
+  }
+}
+
+function find(run: Run): void {
+  const args = run.argv.slice(1);
+  const start = args.findIndex((arg) => !/^-([HLPEXdsx]+|O\d)$/.test(arg));
+  const end = args.findIndex((arg, index) => index >= start && /^[-(!]/.test(arg));
+  const roots = args.slice(start, end < 0 ? undefined : end);
+  const follows = args.slice(0, start).some((arg) => /[HL]/.test(arg));
+  finds(run, roots.length > 0 ? roots : ['.'], parseExpression(end < 0 ? [] : args.slice(end)), follows);
+}
+
+/** Said again in the words of `find`. Its ignore files only ever leave out more. */
+function fd(run: Run): void {
+  const split = run.argv.findIndex((arg) => /^(-x|-X|--exec|--exec-batch)$/.test(arg));
+  const command = split < 0 ? [] : run.argv.slice(split + 1);
+  const [pattern = '', ...roots] = run.operands.slice(0, run.operands.length - command.filter((word) => !/^-./.test(word)).length);
+  const plain = /^\^?(\\\.|[\w-])*\$?$/.test(pattern) ? `*${pattern}*`.replace(/\*\^|\$\*/g, '') : '*';
+  const args = [
+    ...(run.has('--hidden') ? [] : ['-name', '.?*', '-prune', '-o']),
+    ...['-mindepth', '1', '-iname', run.has('--glob') ? pattern : plain],
+    ...run.values('--type').slice(0, 1).flatMap((type) => ['-type', type.slice(0, 1)]),
+    ...(run.values('--extension').length === 1 ? ['-name', `*.${run.value('--extension')}`] : []),
+    ...(split < 0 ? ['-print'] : ['-exec', ...command, ...(command.includes('{}') ? [] : ['{}']), ';']),
+  ];
+  finds(run, roots.length > 0 ? roots : ['.'], parseExpression(args), false);
+}
+
+export const finders: Program[] = [
+  { names: 'find', singleDash: true, effects: find },
+  { names: 'fd fdfind', options: '-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -H|--hidden', effects: fd },
+];

@@ -1,0 +1,26 @@
+import { some } from '../../model/text.ts';
+import type { Effects } from './program.ts';
+import type { Run } from './run.ts';
+
+/** Something that lives outside this machine's files, such as a bucket, a cluster or a volume, would be gone. */
+export function destroys(run: Run, what = some(run.operands, 4), remote = true): void {
+  const target = run.frame.analysis.holes.spell(what);
+  const detail = target ? `would destroy ${target} (${run.title})` : `would run ${run.title}`;
+  run.emit({ kind: 'infra', action: 'delete', destructive: true, remote: remote || Boolean(run.frame.machine?.remote), detail });
+}
+
+export const destroying: Effects = (run) => destroys(run);
+
+export const destroyingLocal: Effects = (run) => destroys(run, undefined, false);
+
+/** Changes something shared without taking anything away. */
+export const changing: Effects = (run) => {
+  run.emit({ kind: 'infra', action: 'change', destructive: false, remote: true, detail: `would run ${run.title}` });
+};
+
+export const only =
+  (test: (run: Run) => boolean, effects: Effects, otherwise?: Effects): Effects =>
+  (run) =>
+    (test(run) ? effects : otherwise)?.(run);
+
+export const given = (options: string, effects: Effects, otherwise?: Effects): Effects => only((run) => run.has(...options.split(' ')), effects, otherwise);

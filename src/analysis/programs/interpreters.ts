@@ -1,0 +1,68 @@
+import { basename } from 'node:path/posix';
+import { readableCode, withScript } from '../code.ts';
+import { writes } from '../files/effects.ts';
+import { analyseCode } from '../inline/effects.ts';
+import type { Language } from '../inline/tokens.ts';
+import { withoutSuffix } from './editors.ts';
+import type { Effects, Program } from './program.ts';
+import type { Run } from './run.ts';
+import { opensPrompt } from './shells.ts';
+import { findProgram, programName } from './table.ts';
+
+/** A file this short is a throwaway script, all of which runs. A longer one is a program, most of which does not. */
+const SHORT_SCRIPT = 2_000;
+
+const interprets =
+  (language: Language): Effects =>
+  (run) => {
+    const inline = run.values('--eval', '--print');
+    const [file, ...args] = run.operands;
+    if (inline.length > 0) analyseCode(run, language, readableCode(run.frame, inline.join('\n')), run.operands);
+    else if (file === undefined && run.frame.stdin === undefined) opensPrompt(run);
+    else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file))) run.start([basename(file), ...args]);
+    else if (file?.includes('/node_modules/.bin/') && findProgram(programName(file))) run.start([basename(file), ...args]);
+    else {
+      withScript(run.frame, file ?? '-', (frame, code) => {
+        if (!frame.inScript || code.length <= SHORT_SCRIPT) analyseCode(run.with({ ...frame, out: undefined }), language, code, args);
+      });
+    }
+  };
+
+export const runsJavaScript = interprets('javascript');
+
+/** Perl and Ruby also work as `sed` does. */
+const streamEditor =
+  (language: Language): Effects =>
+  (run) => {
+    const plain = withoutSuffix(run);
+    if (plain) return run.start(plain);
+    interprets(language)(run);
+    if (run.has('-i')) for (const file of run.operands) writes(run.frame, file, { mode: 'edit' });
+    else if (run.has('-p', '-n')) run.printFrom(run.input());
+  };
+
+export const interpreters: Program[] = [
+  {
+    names: 'python pypy ipython',
+    options: '-c|--eval= -m= -W= -X=',
+    stopsAfter: 1,
+    dryRun: '-V --version',
+    effects(run) {
+      const at = run.argv.indexOf('-m');
+      if (!run.has('-m')) interprets('python')(run);
+      else if (run.value('-m') === 'json.tool') run.printFrom(run.input(run.operands.slice(0, 1)));
+      else if (at > 0) run.start(run.argv.slice(at + 1).map((word, index) => (index === 0 && word === 'django' ? 'django-admin' : word)));
+    },
+  },
+  {
+    names: 'node nodejs tsx ts-node zx',
+    options: '-e|--eval= -pe|-p|--print= -r|--require= --import= --loader= --env-file= --input-type=',
+    stopsAfter: 1,
+    dryRun: '-v --version -c --check --test',
+    effects: runsJavaScript,
+  },
+  { names: 'deno', subcommands: { eval: (run) => analyseCode(run, 'javascript', readableCode(run.frame, run.operands[0] ?? '')), run: (run) => (run.operands[0]?.includes('://') ? run.start(['npx', run.operands[0]]) : runsJavaScript(run)) } },
+  { names: 'ruby irb', options: '-e|--eval= -r= -I=', stopsAfter: 1, dryRun: '--version -v -c', effects: streamEditor('ruby') },
+  { names: 'perl', options: '-E|-e|--eval= -M= -I=', stopsAfter: 1, dryRun: '--version -v -c', effects: streamEditor('perl') },
+  { names: 'php', options: '-r|--eval= -d= -S=', stopsAfter: 1, dryRun: '--version -v -l -S -m -i', effects: interprets('php') },
+];

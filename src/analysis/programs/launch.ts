@@ -1,0 +1,90 @@
+import { basename } from 'node:path/posix';
+import type { Command, Span } from '../../model/intent.ts';
+import { isKnown, words } from '../../model/text.ts';
+import { readableCode } from '../code.ts';
+import { isHere, locate } from '../files/locate.ts';
+import { emit } from '../scope.ts';
+import type { Frame, State } from '../shell/state.ts';
+import { type Parsed, parseOptions } from './options.ts';
+import type { Program } from './program.ts';
+import { Run } from './run.ts';
+import { runsFile } from './shells.ts';
+import { findProgram, programName } from './table.ts';
+
+const UNKNOWN: Program = { names: '' };
+
+function commandOf(name: string, argv: readonly string[], program: Program | undefined, parsed: Parsed): Command {
+  return {
+    program: name,
+    argv,
+    operands: [...parsed.subcommands.map((text) => ({ text })), ...parsed.operands],
+    options: parsed.options,
+    ...(program && { subcommands: parsed.subcommands.length }),
+  };
+}
+
+/** Reads words as a command, without asking what it does. Policy reads its `command` patterns with this. */
+export function describeCommand(argv: readonly string[]): Command {
+  const name = programName(argv[0] ?? '');
+  const program = findProgram(name);
+  return commandOf(name, argv, program, parseOptions(program ?? UNKNOWN, argv.slice(1)));
+}
+
+/** A link to a program, or a copy that this call made, is that program under another name. */
+function trueName(frame: Frame, word: string): string {
+  const name = programName(word);
+  if (!word.includes('/') || findProgram(name)) return name;
+  const at = locate(frame, word, true);
+  const real = programName((isHere(at) && frame.analysis.disk.origin(at.path)) || at.path);
+  return findProgram(real) ? real : name;
+}
+
+function onlyDescribes(run: Run): boolean {
+  const { path, subcommands, options } = run.parsed;
+  const dryRun = path.flatMap((syntax) => words(syntax.dryRun ?? ''));
+  const last = options.findLast(({ name }) => dryRun.includes(name) || name === '--no-dry-run');
+  if (last && last.name !== '--no-dry-run' && !/^(none|false|0)$/.test(last.value ?? '')) return true;
+  // BSD tools take a `--help` after an operand for a file's name, so only programs with subcommands get this far.
+  const asksHelp = options.some(({ name, value }) => /^(--?help|-h)$/.test(name) && value === undefined);
+  return asksHelp && (subcommands.length > 0 || (run.operands.length === 0 && !run.has('-h')));
+}
+
+function unknownProgram(run: Run): void {
+  const { frame, argv, operands, parsed } = run;
+  const [word = ''] = argv;
+  if (!isKnown(basename(word))) {
+    readableCode(frame, word);
+    if (/^-(rf|fr)$/i.test(argv[1] ?? '')) run.start(['rm', ...argv.slice(1)]);
+  } else if (parsed.separator !== undefined && findProgram(programName(operands[parsed.separator] ?? ''))) {
+    // `vault-tool exec prod -- aws s3 rm …`: wrappers are too many to list, and this is how they are written.
+    run.start(operands.slice(parsed.separator));
+  }
+}
+
+/** Analyses the start of a program. True when it is certain to succeed. */
+export function launch(outer: Frame, state: State, given: readonly string[], spans: readonly (Span | undefined)[] | undefined, isBuiltin: boolean): boolean {
+  const { holes } = outer.analysis;
+  const likely = holes.whole(given[0] ?? '') ? words(holes.fill(given[0] ?? '')) : [];
+  const argv = likely.length > 0 && likely.every(isKnown) ? [...likely, ...given.slice(1)] : given;
+  const [word = ''] = argv;
+  const name = trueName(outer, word);
+  const program = isBuiltin ? undefined : findProgram(name);
+  const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
+  const placed = argv === given ? spans : undefined;
+  const command = { ...commandOf(name, argv, program, parsed), ...(placed && { spans: placed }) };
+  const frame = { ...outer, commands: [...outer.commands, command] };
+  emit(frame, { kind: 'run' });
+  if (isBuiltin) return false;
+
+  const run = new Run(frame, state, name, argv, parsed, placed);
+  const isScript = word.includes('/') && runsFile(run, word, program !== undefined);
+  if (!isScript && !program) unknownProgram(run);
+  else if (!isScript && !onlyDescribes(run)) parsed.path.findLast(({ effects }) => effects)?.effects?.(run);
+
+  if (!run.printed && !program?.succeeds) {
+    // Whatever a program makes of a download is still somebody else's text.
+    const origins = holes.origins(frame.stdin ?? '').filter(({ kind }) => kind === 'download');
+    frame.out(holes.add({ label: `the output of ${holes.spell(name)}`, origins }));
+  }
+  return program?.succeeds ?? false;
+}

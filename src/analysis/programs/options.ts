@@ -1,0 +1,100 @@
+import type { Operand, Option } from '../../model/intent.ts';
+import { words } from '../../model/text.ts';
+import type { Program, Syntax } from './program.ts';
+
+export interface Parsed {
+  /** The program, then each subcommand that was named. */
+  readonly path: readonly Syntax[];
+  readonly subcommands: readonly string[];
+  readonly options: readonly Option[];
+  readonly operands: readonly Operand[];
+  /** How many operands stand before `--`, when there is one. */
+  readonly separator: number | undefined;
+}
+
+interface Spelling {
+  readonly name: string;
+  readonly takesValue: boolean;
+}
+
+const tables = new WeakMap<Syntax, Map<string, Spelling>>();
+
+function spellingsOf(syntax: Syntax): Map<string, Spelling> {
+  let table = tables.get(syntax);
+  if (!table) {
+    table = new Map();
+    for (const entry of words(syntax.options ?? '')) {
+      const spellings = entry.replace(/=$/, '').split('|');
+      for (const each of spellings) table.set(each, { name: spellings.at(-1) ?? each, takesValue: entry.endsWith('=') });
+    }
+    tables.set(syntax, table);
+  }
+  return table;
+}
+
+function subcommandOf({ subcommands = {} }: Syntax, word: string): [string, Syntax] | undefined {
+  for (const [key, value] of Object.entries(subcommands)) {
+    const [name = '', ...others] = key.split('|');
+    if (name === word || others.includes(word)) return [name, typeof value === 'function' ? { effects: value } : value];
+  }
+  return undefined;
+}
+
+/** The one option parser. An option that it was not told about is taken for a flag. */
+export function parseOptions(program: Program, args: readonly string[]): Parsed {
+  const path: Syntax[] = [program];
+  const subcommands: string[] = [];
+  const options: Option[] = [];
+  const operands: Operand[] = [];
+  let syntax: Syntax = program;
+  let separator: number | undefined;
+  let unknown: string | undefined;
+
+  const find = (spelled: string): Spelling | undefined => {
+    for (const level of path.toReversed()) {
+      const table = spellingsOf(level);
+      const exact = table.get(spelled);
+      if (exact) return exact;
+      if (!program.abbreviates || !spelled.startsWith('--')) continue;
+      const longer = [...table].filter(([each]) => each.startsWith(spelled));
+      if (new Set(longer.map(([, { name }]) => name)).size === 1) return longer[0]?.[1];
+    }
+    return undefined;
+  };
+
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index] ?? '';
+    const after = unknown;
+    unknown = undefined;
+    const ended = separator !== undefined || operands.length >= (syntax.stopsAfter ?? Number.POSITIVE_INFINITY);
+    if (arg === '--' && separator === undefined && (!ended || operands.length === syntax.stopsAfter)) {
+      separator = operands.length;
+    } else if (ended || !/^-./s.test(arg)) {
+      const open = separator === undefined && operands.every((each) => each.after !== undefined);
+      const [name, next] = (open && subcommandOf(syntax, arg)) || [];
+      if (name && next) {
+        // What came between was the value of an option that is not known.
+        for (const { text, after: option = '' } of operands.splice(0)) options.push({ name: option, value: text });
+        subcommands.push(name);
+        path.push(next);
+        syntax = next;
+      } else operands.push(after && !ended ? { text: arg, after } : { text: arg });
+    } else if (arg.startsWith('--') || program.singleDash || (arg.length > 2 && find(arg))) {
+      const [, given = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
+      const spelled = program.singleDash && !find(given) ? given.replace(/^--/, '-') : given;
+      const known = find(spelled);
+      const value = attached ?? (known?.takesValue ? args[++index] : undefined);
+      options.push({ name: known?.name ?? spelled, ...(value !== undefined && { value }) });
+      if (!known && attached === undefined) unknown = spelled;
+    } else {
+      for (let at = 1; at < arg.length; at++) {
+        const known = find(`-${arg[at]}`);
+        const value = known?.takesValue ? arg.slice(at + 1) || (args[++index] ?? '') : undefined;
+        options.push({ name: known?.name ?? `-${arg[at]}`, ...(value !== undefined && { value }) });
+        unknown = known ? undefined : `-${arg[at]}`;
+        if (value !== undefined) break;
+      }
+    }
+  }
+  return { path, subcommands, options, operands, separator };
+}

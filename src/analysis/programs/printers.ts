@@ -1,0 +1,61 @@
+import { basename, dirname, normalize } from 'node:path/posix';
+import { isKnown } from '../../model/text.ts';
+import { absolute, isHere, locate } from '../files/locate.ts';
+import { unescaped } from '../shell/printf.ts';
+import type { Program } from './program.ts';
+import type { Run } from './run.ts';
+
+/** Prints a line for each operand, or something not known when an operand is not. */
+function printsEach(run: Run, operands: readonly string[], line: (operand: string) => string): void {
+  if (operands.every(isKnown)) run.print(operands.map((operand) => `${line(operand)}\n`).join(''));
+  else run.printFrom(operands.join(''));
+}
+
+function mktemp(run: Run): void {
+  const { analysis, machine } = run.frame;
+  const [template = 'tmp.XXXXXX'] = run.operands;
+  const inPlace = run.operands.length > 0 && !run.has('-t', '--tmpdir', '-p');
+  const folder = run.value('-p', '--tmpdir') ?? (inPlace ? run.frame.cwd : '/tmp');
+  const path = absolute(absolute(run.frame.cwd, folder), `${template.replace(/X+$/, '')}new-${analysis.steps}`);
+  const at = locate(run.frame, path, true);
+  if (!machine && isHere(at)) analysis.disk.put(at.path, run.has('--directory') ? { type: 'directory' } : { type: 'file', content: '' });
+  run.print(`${path}\n`);
+}
+
+function ls(run: Run): void {
+  const { disk, holes } = run.frame.analysis;
+  const paths = (): string[] | undefined => {
+    const places = (run.operands.length > 0 ? run.operands : ['.']).map((word) => ({ word, at: locate(run.frame, word, true) }));
+    if (run.has('-l', '-R') || !places.every(({ at }) => isHere(at))) return undefined;
+    return places.flatMap(({ word, at }) => {
+      if (run.has('-d') || disk.type(at.path) !== 'directory') return [word];
+      return disk.list(at.path).flatMap(({ name }) => (name.startsWith('.') && !run.has('-a', '-A') ? [] : [name]));
+    });
+  };
+  run.print(holes.add({ label: 'the output of ls', paths }));
+}
+
+/** Programs whose output is often the argument of another. */
+export const printers: Program[] = [
+  {
+    names: 'echo print',
+    stopsAfter: 0,
+    succeeds: true,
+    effects(run) {
+      const args = run.argv.slice(1);
+      const first = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
+      const flags = args.slice(0, first < 0 ? undefined : first).join('');
+      const text = first < 0 ? '' : args.slice(first).join(' ');
+      run.print((flags.includes('e') ? unescaped(text) : text) + (flags.includes('n') ? '' : '\n'));
+    },
+  },
+  { names: 'sleep sync wait', succeeds: true },
+  { names: 'pwd', succeeds: true, effects: (run) => run.print(`${run.frame.cwd}\n`) },
+  { names: 'whoami', effects: (run) => run.frame.machine ?? run.print(`${basename(run.frame.analysis.setting.places.home)}\n`) },
+  { names: 'dirname', succeeds: true, effects: (run) => printsEach(run, run.operands, dirname) },
+  { names: 'basename', succeeds: true, effects: (run) => printsEach(run, run.operands.slice(0, 1), (path) => basename(path, run.operands[1])) },
+  { names: 'realpath readlink', effects: (run) => printsEach(run, run.operands, (path) => normalize(locate(run.frame, path, true).path)) },
+  { names: 'which', effects: (run) => printsEach(run, run.operands, (name) => `/usr/bin/${name}`) },
+  { names: 'mktemp', options: '-d|--directory -p= --suffix=', succeeds: true, effects: mktemp },
+  { names: 'ls', options: '-I|--ignore=', effects: ls },
+];

@@ -1,0 +1,33 @@
+import { isLoopback, parseAddress } from '../network.ts';
+import type { Effects, Program } from './program.ts';
+import { wrapping } from './wrappers.ts';
+
+const registry =
+  (action: 'publish' | 'unpublish'): Effects =>
+  (run) => {
+    const address = run.value('--registry', '--repository-url', '--publish-url') ?? run.variable('npm_config_registry');
+    const remote = address === undefined || !isLoopback(parseAddress(address).host);
+    const what = run.frame.analysis.holes.spell(run.operands[0] ?? 'this package');
+    const detail = action === 'publish' ? `would publish ${what}, which cannot be taken back` : `would withdraw ${what} from the registry (${run.title})`;
+    run.emit({ kind: 'publish', action, remote, destructive: action === 'unpublish', detail });
+  };
+
+export const publishing = registry('publish');
+export const withdrawing = registry('unpublish');
+
+const options = '--registry= --repository-url= --publish-url=';
+
+export const registries: Program[] = [
+  { names: 'cargo', options: `${options} -p|--package=`, dryRun: '--dry-run -n', subcommands: { publish: publishing, yank: (run) => run.has('--undo') || withdrawing(run) } },
+  { names: 'gem', options, subcommands: { push: publishing, yank: withdrawing } },
+  { names: 'twine', options, subcommands: { upload: publishing } },
+  {
+    names: 'poetry uv hatch flit',
+    options: `${options} --directory= --project=`,
+    dryRun: '--dry-run',
+    subcommands: { publish: publishing, run: wrapping('--with= -p|--python= --env-file= --extra= --group= --package='), tool: { subcommands: { run: wrapping('--from=') } } },
+  },
+  { names: 'lerna changeset vsce ovsx jsr', options, dryRun: '--dry-run', subcommands: { publish: publishing, unpublish: withdrawing } },
+  { names: 'nuget', subcommands: { push: publishing, delete: withdrawing } },
+  { names: 'crane skopeo oras', subcommands: { delete: withdrawing } },
+];

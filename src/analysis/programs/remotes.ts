@@ -1,0 +1,129 @@
+import { basename } from 'node:path/posix';
+import { childOf } from '../../model/paths.ts';
+import { ifSeen, walk } from '../files/disk.ts';
+import { deletes, destinationOf, reads, transfers, writes } from '../files/effects.ts';
+import { isHere, locate } from '../files/locate.ts';
+import { canonicalHost, connects, isLoopback } from '../network.ts';
+import { patternMatcher } from '../shell/glob.ts';
+import { destroys } from './infrastructure.ts';
+import type { Program } from './program.ts';
+import type { Run } from './run.ts';
+
+const hostOf = (destination: string): string => destination.replace(/^\w+:\/\/|^.*@|:\d+\/?$/g, '').replace(/^.*@/, '');
+
+const onHost = (run: Run, host: string): Run => run.on({ name: host, remote: !isLoopback(canonicalHost(host)) });
+
+function ssh(run: Run): void {
+  const [destination, ...command] = run.operands;
+  if (!destination) return;
+  const host = hostOf(destination);
+  connects(run.frame, { host, sends: `${command.join(' ')}\n${run.frame.stdin ?? ''}` });
+  for (const option of run.values('-o')) run.shell(/^(?:Proxy|Local)Command[= ](.*)/is.exec(option)?.[1] ?? '');
+  const there = isLoopback(host) && !run.has('-p') ? run.in(run.frame.analysis.setting.places.home) : onHost(run, host);
+  if (command.length > 0) there.shell(command.join(' '));
+  else if (!run.has('-N', '-T', '-O') || run.frame.stdin !== undefined) there.start(['sh']);
+}
+
+/** `user@host:path`, as scp and rsync write it. */
+function splitRemote(word: string): { host: string; path: string } | undefined {
+  const [, host, path = ''] = /^(?:rsync|scp):\/\/([^/]+)(.*)$/s.exec(word) ?? /^([^/:]+)::?(.*)$/s.exec(word) ?? [];
+  return host ? { host: hostOf(host), path } : undefined;
+}
+
+/** What `--delete` takes from the target: all that no source has. */
+function deletesExtra(run: Run, source: string | undefined, target: string): void {
+  const { disk, holes } = run.frame.analysis;
+  const from = source === undefined ? undefined : locate(run.frame, source, true);
+  const to = locate(run.frame, target, true);
+  if (!from || !isHere(from) || !isHere(to) || disk.list(from.path).length === 0) {
+    deletes(run.frame, target, { recursive: true, follow: true });
+    return;
+  }
+  const excluded = run.has('--delete-excluded') ? [] : run.values('--exclude').map((pattern) => patternMatcher(pattern.replace(/^\/|\/$/g, '')));
+  const extra: string[] = [];
+  const finished = ifSeen(() => {
+    walk(disk, to.path, (path) => {
+      const relative = path.slice(to.path.length).replace(/^\//, '');
+      if (excluded.some((matcher) => matcher.test(relative) || matcher.test(basename(path)))) return false;
+      return disk.type(childOf(from.path, relative)) !== undefined || extra.push(path) < 0;
+    });
+    return true;
+  });
+  const whole = to.zone !== 'project' && extra.length > 0 && extra.length === disk.list(to.path).length;
+  if (whole || !finished) deletes(run.frame, target, { recursive: true, follow: true });
+  else deletes(run.frame, holes.add({ label: target, paths: () => extra }), { recursive: true });
+}
+
+function copies(run: Run): void {
+  const target = run.operands.at(-1) ?? '';
+  const remoteTarget = splitRemote(target);
+  const mirrors = run.parsed.options.some(({ name }) => /^--del(ete.*)?$/.test(name));
+  for (const source of run.operands.slice(0, -1)) {
+    const remoteSource = splitRemote(source);
+    const contentsOnly = run.name === 'rsync' && /\/\.?$/.test(source);
+    if (remoteTarget) {
+      connects(run.frame, { host: remoteTarget.host, sends: remoteSource ? '' : reads(run.frame, source, { recursive: true }) });
+      const path = contentsOnly ? remoteTarget.path || '.' : childOf(remoteTarget.path || '.', basename(source));
+      if (mirrors) deletes(onHost(run, remoteTarget.host).frame, path, { recursive: true });
+      continue;
+    }
+    const path = contentsOnly ? target : destinationOf(run.frame, remoteSource?.path ?? source, target, run.has('--archive', '--recursive') && run.name === 'rsync' && !remoteSource && run.frame.analysis.disk.type(locate(run.frame, source, true).path) === 'directory');
+    if (mirrors) deletesExtra(run, remoteSource ? undefined : source, path);
+    if (remoteSource) writes(run.frame, path, { content: connects(run.frame, { host: remoteSource.host }) });
+    else transfers(run.frame, source, path, { move: run.has('--remove-source-files'), keepsExisting: run.has('--ignore-existing', '--backup') });
+  }
+}
+
+function socket(run: Run): void {
+  const [host] = run.operands;
+  if (host === undefined || run.has('-l')) return;
+  const answer = connects(run.frame, { host, sends: run.frame.stdin });
+  if (run.has('--exec')) run.with({ stdin: answer }).shell(answer);
+  run.print(answer);
+}
+
+function socat(run: Run): void {
+  const hosts = run.operands.flatMap((address) => /^(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^:,]+)/i.exec(address)?.[1] ?? []);
+  const files = run.operands.flatMap((address) => /^(?:file|open):([^,]+)/i.exec(address)?.[1] ?? []);
+  const answer = hosts.map((host) => connects(run.frame, { host, sends: run.input(files) })).join('');
+  if (run.operands.some((address) => /^(exec|system):/i.test(address))) run.shell(answer);
+  run.print(answer);
+}
+
+const rcloneDeletes = (run: Run, target = ''): void => (splitRemote(target) ? destroys(run, target) : deletes(run.frame, target, { recursive: true }));
+
+export const remotes: Program[] = [
+  { names: 'ssh mosh', options: '-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=', stopsAfter: 2, dryRun: '-G -V', effects: ssh },
+  { names: 'scp', options: '-c= -F= -i= -J= -l= -o= -P= -S= -r|--recursive', effects: copies },
+  {
+    names: 'rsync',
+    options: '-n|--dry-run -a|--archive -r|--recursive -b|--backup -e|--rsh= -f|--filter= --exclude= --include= --exclude-from= --files-from= --chmod= --chown= --rsync-path= --port= --link-dest=',
+    dryRun: '--dry-run --list-only',
+    effects: copies,
+  },
+  { names: 'sftp ftp lftp', options: '-b= -i= -o= -P= -u= -e=', effects: (run) => run.operands[0] && connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: run.frame.stdin }) },
+  { names: 'nc ncat netcat telnet', options: '-w= -p= -s= -i= -q= -x= -c|--sh-exec|-e|--exec=', effects: socket },
+  { names: 'socat', effects: socat },
+  {
+    names: 'ping ping6 dig nslookup host traceroute whois',
+    options: '-c= -t= -W= -i=',
+    effects: (run) => run.print(run.operands.filter((each) => /^[^+].*\./.test(each)).map((host) => connects(run.frame, { host: host.replace(/^@/, ''), sends: host })).join('')),
+  },
+  {
+    names: 'rclone',
+    options: '-n|--dry-run --config= --exclude= --include=',
+    dryRun: '--dry-run',
+    subcommands: { 'purge|delete|deletefile': (run) => rcloneDeletes(run, run.operands[0]), sync: (run) => rcloneDeletes(run, run.operands[1]) },
+  },
+  { names: 'restic borg', dryRun: '-n --dry-run', subcommands: { 'forget|delete|prune': (run) => destroys(run, 'backups') } },
+  {
+    names: 'ssh-keygen',
+    options: '-f= -t= -b= -C= -N= -P= -R= -F= -E=',
+    dryRun: '-l -y -F -R -e -L',
+    effects(run) {
+      const file = run.value('-f');
+      // It asks before it overwrites a key, so only an answer that is piped in lets it.
+      if (file && run.frame.stdin !== undefined) writes(run.frame, file);
+    },
+  },
+];

@@ -1,0 +1,125 @@
+import { normalize } from 'node:path/posix';
+import type { Effect, Intent, Span } from '../../model/intent.ts';
+import { isKnown } from '../../model/text.ts';
+import { readableCode } from '../code.ts';
+import { reads } from '../files/effects.ts';
+import { absolute } from '../files/locate.ts';
+import { deeper, emit, type Machine } from '../scope.ts';
+import { startShell } from '../shell/evaluate.ts';
+import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State } from '../shell/state.ts';
+import { scalar } from '../shell/variables.ts';
+import { launch } from './launch.ts';
+import type { Parsed } from './options.ts';
+
+/** The part of a shell's state that a program it starts is given. */
+export function inherited({ analysis, cwd }: Frame, state: State): State {
+  const passed = [...state.variables].filter(([name, { exported }]) => exported || name === 'HOME' || name in analysis.setting.env);
+  return assign({ ...EMPTY_STATE, variables: new Map(passed) }, CWD, [cwd]);
+}
+
+/** One start of a known program: its words, and the ways to say what it does. */
+export class Run {
+  /** Without the subcommands. */
+  readonly operands: readonly string[];
+  printed = false;
+
+  constructor(
+    readonly frame: Frame,
+    readonly state: State,
+    readonly name: string,
+    readonly argv: readonly string[],
+    readonly parsed: Parsed,
+    private readonly spans?: readonly (Span | undefined)[],
+  ) {
+    this.operands = parsed.operands.map(({ text }) => text);
+  }
+
+  /** "kubectl delete" */
+  get title(): string {
+    return [this.name, ...this.parsed.subcommands].join(' ');
+  }
+
+  has(...names: string[]): boolean {
+    return this.parsed.options.some(({ name, value }) => names.includes(name) && value !== 'false');
+  }
+
+  values(...names: string[]): string[] {
+    return this.parsed.options.flatMap(({ name, value }) => (names.includes(name) && value !== undefined ? [value] : []));
+  }
+
+  value(...names: string[]): string | undefined {
+    return this.values(...names).at(-1);
+  }
+
+  /** An environment variable, from the call or else from the agent's own environment. */
+  variable(name: string): string | undefined {
+    if (this.state.variables.has(name)) return scalar(this.frame, this.state, name);
+    return this.frame.machine ? undefined : this.frame.analysis.setting.env[name];
+  }
+
+  /** The named files, or else standard input. */
+  input(files: readonly string[] = this.operands, options: { recursive?: boolean } = {}): string {
+    const { stdin = '' } = this.frame;
+    return files.length === 0 ? stdin : files.map((file) => (/^(-|\/dev\/stdin)$/.test(file) ? stdin : reads(this.frame, file, options))).join('');
+  }
+
+  print(text: string): void {
+    this.printed = true;
+    this.frame.out(text);
+  }
+
+  /** Prints something that is made from `text` and is not worked out. */
+  printFrom(text: string): void {
+    this.print(this.frame.analysis.holes.derive(`the output of ${this.name}`, text));
+  }
+
+  emit(effect: Effect): Intent {
+    return emit(this.frame, effect);
+  }
+
+  /** The same run with other surroundings. What it prints counts as printed here. */
+  with(frame: Partial<Frame>, state = this.state): Run {
+    const out = frame.out ?? ((text: string): void => this.print(text));
+    return new Run({ ...this.frame, ...frame, out }, state, this.name, this.argv, this.parsed, this.spans);
+  }
+
+  in(folder: string | undefined): Run {
+    if (!folder) return this;
+    const cwd = normalize(absolute(this.frame.cwd, folder)).replace(/(?<=.)\/$/, '');
+    return this.with({ cwd }, assign(this.state, CWD, [cwd]));
+  }
+
+  /** With `NAME=value` words in its environment. */
+  exporting(assignments: readonly string[]): Run {
+    const pairs = assignments.map((each) => /^([^=]+)=(.*)$/s.exec(each) ?? []);
+    return this.with({}, pairs.reduce((state, [, name, value = '']) => (name ? assign(state, name, [value], true) : state), this.state));
+  }
+
+  on(machine: Machine, cwd = `/home/${machine.name.replace(/\W/g, '-')}`): Run {
+    return this.with({ machine, cwd }, assign(EMPTY_STATE, CWD, [cwd]));
+  }
+
+  /** Starts another program. Leading `NAME=value` words go to its environment. */
+  start(given: readonly string[] = this.operands): void {
+    const first = given.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
+    if (first < 0) return;
+    const argv = given.slice(first);
+    const offset = this.argv.length - argv.length;
+    const isTail = argv.every((word, index) => word === this.argv[offset + index]);
+    const { frame, state } = this.exporting(given.slice(0, first));
+    frame.analysis.step();
+    launch(deeper(frame), state, argv, isTail ? this.spans?.slice(offset) : undefined, false);
+  }
+
+  /** Hands text to a new shell. */
+  shell(code: string, args: readonly string[] = []): void {
+    this.script(readableCode(this.frame, code), 'sh', args);
+  }
+
+  /** As `shell`, for text that has been through `readableCode`. */
+  script(text: string, name: string, args: readonly string[]): void {
+    const { frame } = this.with({});
+    const named = isKnown(name) ? assign(assign(inherited(frame, this.state), '0', [name]), 'BASH_SOURCE', [name]) : inherited(frame, this.state);
+    startShell(deeper(frame), assign(named, ARGUMENTS, args), text);
+  }
+}

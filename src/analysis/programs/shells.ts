@@ -1,0 +1,65 @@
+import { dirname } from 'node:path/posix';
+import { words } from '../../model/text.ts';
+import { withScript } from '../code.ts';
+import { isHere, locate } from '../files/locate.ts';
+import { analysePowerShell } from '../tools/powershell.ts';
+import type { Program } from './program.ts';
+import type { Run } from './run.ts';
+
+const SHELLS = 'sh bash zsh dash ksh ash mksh fish csh tcsh';
+
+function runsScript(run: Run, file: string, args: readonly string[]): void {
+  withScript(run.frame, file, (frame, text) => {
+    const stdin = file === '-' ? undefined : frame.stdin;
+    run.with({ ...frame, stdin, out: undefined }).script(text, file, args);
+  });
+}
+
+/** Looks inside a program that is named by its path. False when it is no script, and so is known by its name or not at all. */
+export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean {
+  const { disk, holes } = run.frame.analysis;
+  const at = locate(run.frame, word, true);
+  if (!isHere(at)) return false;
+  const written = disk.written(at.path);
+  const installed = /\/node_modules\/|\/s?bin$/.test(dirname(at.path)) && (hasKnownName || at.zone === 'outside');
+  if (written === undefined && (installed || (hasKnownName && at.zone !== 'project'))) return false;
+  const text = holes.fill(disk.text(at.path) ?? '');
+  if (text === '' || text.includes('\0')) return false;
+  const [interpreter = 'sh', ...options] = words(/^#!(.*)/.exec(text)?.[1] ?? '').filter((each) => !/(^|\/)env$|^-S$/.test(each));
+  if (words(SHELLS).includes(interpreter.replace(/.*\//, ''))) runsScript(run, word, run.argv.slice(1));
+  else if (hasKnownName) return false;
+  else run.start([interpreter, ...options, ...run.argv]);
+  return true;
+}
+
+/** On a host that hides what is typed into a running process, a prompt is a way around every check. */
+export function opensPrompt(run: Run): void {
+  if (!run.frame.analysis.hidesInput || run.frame.stdin !== undefined) return;
+  run.emit({ kind: 'unknown', action: 'interactive', detail: `would open ${run.name}, and this host does not show what is typed into it` });
+}
+
+export const shells: Program[] = [
+  {
+    names: SHELLS,
+    options: '--command|-c -o= -O= --rcfile= --init-file= -s -n --version',
+    stopsAfter: 1,
+    dryRun: '-n --version',
+    effects(run) {
+      const [first, ...rest] = run.operands;
+      // `+e` and `+o name` are options too.
+      if (first?.startsWith('+')) run.start([run.name, ...(run.has('-c') ? ['-c'] : []), ...rest.slice(/^\+[oO]$/.test(first) ? 1 : 0)]);
+      else if (run.has('-c')) run.shell(first ?? '', rest.slice(1));
+      else if (first !== undefined && !run.has('-s')) runsScript(run, first, rest);
+      else if (run.frame.stdin !== undefined) runsScript(run, '-', run.operands);
+      else opensPrompt(run);
+    },
+  },
+  {
+    names: 'pwsh powershell',
+    effects(run) {
+      const at = run.argv.findIndex((arg) => /^-(c|command|e|ec|enc|encodedcommand)$/i.test(arg));
+      const text = at < 0 ? (run.frame.stdin ?? '') : run.argv.slice(at + 1).join(' ');
+      analysePowerShell(run.frame, /^-e/i.test(run.argv[at] ?? '') ? Buffer.from(text, 'base64').toString('utf16le') : text);
+    },
+  },
+];

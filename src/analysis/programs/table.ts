@@ -1,0 +1,47 @@
+import { basename } from 'node:path/posix';
+import { words } from '../../model/text.ts';
+import { git } from '../git/program.ts';
+import { agents } from './agents.ts';
+import { archives } from './archives.ts';
+import { builders } from './builders.ts';
+import { clouds } from './clouds.ts';
+import { clusters } from './clusters.ts';
+import { containers } from './containers.ts';
+import { databases } from './databases.ts';
+import { disks } from './disks.ts';
+import { editors } from './editors.ts';
+import { files } from './files.ts';
+import { filters } from './filters.ts';
+import { finders } from './finders.ts';
+import { forges } from './forges.ts';
+import { http } from './http.ts';
+import { interpreters } from './interpreters.ts';
+import { migrations } from './migrations.ts';
+import { packages } from './packages.ts';
+import { printers } from './printers.ts';
+import type { Program } from './program.ts';
+import { provisioners } from './provisioners.ts';
+import { registries } from './registries.ts';
+import { remotes } from './remotes.ts';
+import { services } from './services.ts';
+import { shells } from './shells.ts';
+import { wrappers } from './wrappers.ts';
+
+let table: Map<string, Program> | undefined;
+
+export function findProgram(name: string): Program | undefined {
+  table ??= new Map(
+    [agents, archives, builders, clouds, clusters, containers, databases, disks, editors, files, filters, finders, forges, git, http, interpreters, migrations, packages, printers, provisioners, registries, remotes, services, shells, wrappers]
+      .flat()
+      .flatMap((program) => words(program.names).map((each) => [each, program] as const)),
+  );
+  return table.get(name);
+}
+
+/** A program's name without folder or version. Lower case, because macOS finds `RM` too. */
+export const programName = (word: string): string =>
+  basename(word)
+    .toLowerCase()
+    .replace(/^=(?=\w)|\.exe$/g, '')
+    .replace(/^(python|pip|ruby|perl|php|node)[\d.]+$|^(mkfs|newfs)[._].*$|^(interlock)\.cjs$/, '$1$2$3')
+    .replace(/^g(rm|mv|cp|ln|sed|find|xargs|tar|dd|make|timeout|truncate|shred|chmod|chown|awk)$/, '$1');

@@ -1,0 +1,168 @@
+import { isKnown } from '../../model/text.ts';
+import { writes } from '../files/effects.ts';
+import { singleQuoted } from '../shell/printf.ts';
+import type { Effects, Program, Syntax } from './program.ts';
+import type { Run } from './run.ts';
+import { opensPrompt } from './shells.ts';
+
+const starts: Effects = (run) => run.start();
+
+/** Starts the command that follows its own options and `skipped` operands. */
+export const wrapping = (options = '', skipped = 0): Syntax => ({
+  options,
+  stopsAfter: skipped + 1,
+  effects: (run) => run.start(run.operands.slice(skipped).filter((word, index) => word !== '--' || index > 0)),
+});
+
+const MOST_STARTS = 200;
+
+/** The items that `xargs` reads. One that is not known stays whole, so that a list of paths keeps its meaning. */
+function itemsOf(run: Run, byLine: boolean): string[] {
+  const { holes } = run.frame.analysis;
+  const file = run.value('--arg-file');
+  const given = file ? run.input([file]) : (run.frame.stdin ?? holes.add({ label: 'its input' }));
+  const text = holes.whole(given)?.paths ? given : holes.fill(given);
+  if (!isKnown(text) && holes.whole(given)) return [given.trim()];
+  if (run.has('--null')) return text.split('\0').filter(Boolean);
+  if (byLine || run.has('--delimiter')) return text.split('\n').filter(Boolean);
+  return (text.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ?? []).map((item) => item.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
+}
+
+/** Items that come from a list were not named one by one. */
+function asList({ frame }: Run, items: readonly string[]): readonly string[] {
+  return items.length > 1 && items.every(isKnown) ? [frame.analysis.holes.add({ label: 'its input', paths: () => items })] : items;
+}
+
+function xargs(outer: Run): void {
+  const marker = outer.value('-I', '-J', '--replace') ?? (outer.has('-i', '--replace') ? '{}' : undefined);
+  const items = itemsOf(outer, marker !== undefined);
+  const run = outer.with({ stdin: '' });
+  const command = run.operands.length > 0 ? run.operands : ['echo'];
+  if (!marker) run.start([...command, ...(/^(rm|shred|unlink|truncate)$/.test(command[0] ?? '') ? asList(run, items) : items)]);
+  else for (const item of items.length > MOST_STARTS ? asList(run, items) : items) run.start(command.map((word) => word.replaceAll(marker, () => item)));
+}
+
+function parallel(run: Run): void {
+  const split = run.operands.indexOf(':::');
+  const command = (split < 0 ? run.operands : run.operands.slice(0, split)).join(' ');
+  const items = split < 0 ? itemsOf(run, true) : run.operands.slice(split + 1);
+  for (const item of items.length > MOST_STARTS ? asList(run, items) : items) {
+    const quoted = singleQuoted(item);
+    run.shell(command === '' ? item : command.includes('{}') ? command.replaceAll('{}', () => quoted) : `${command} ${quoted}`);
+  }
+}
+
+const inShell: Effects = (run) => run.shell(run.operands.join(' '));
+
+const tmuxCommand: Syntax = {
+  options: '-s= -n= -t= -c= -x= -y= -e= -F=',
+  stopsAfter: 1,
+  effects: (run) => (run.operands.length > 1 ? run.in(run.value('-c')).start() : inShell(run.in(run.value('-c')))),
+};
+
+export const wrappers: Program[] = [
+  {
+    names: 'sudo doas pkexec run0',
+    options: '-u|--user= -g|--group= -C= -D|--chdir= -h|--host= -p|--prompt= -R= -T= -U= -r= -t= -e|--edit -l|--list -s|--shell -i|--login',
+    stopsAfter: 1,
+    dryRun: '--list',
+    effects(run) {
+      if (run.has('--edit')) for (const file of run.operands) writes(run.frame, file, { mode: 'edit' });
+      else if (run.operands.length > 0) run.in(run.value('--chdir')).start();
+      else if (run.has('--shell', '--login')) run.start(['sh']);
+    },
+  },
+  {
+    names: 'su runuser sg',
+    options: '-c|--command= -u|--user= -s|--shell= -g|--group=',
+    effects(run) {
+      if (run.has('--command')) run.shell(run.value('--command') ?? '');
+      else run.start(run.has('--user') ? run.operands : ['sh']);
+    },
+  },
+  {
+    names: 'env',
+    options: '-u|--unset= -C|--chdir= -S|--split-string= -P=',
+    stopsAfter: 1,
+    effects(outer) {
+      const run = outer.in(outer.value('--chdir'));
+      const split = run.value('--split-string');
+      if (split !== undefined) run.shell(`${split} "$@"`, run.operands);
+      else run.start(run.operands.filter((word, index) => word !== '-' || index > 0));
+    },
+  },
+  { names: 'command', ...wrapping('-v -V'), dryRun: '-v -V' },
+  { names: 'builtin nohup setsid unbuffer chronic busybox toybox noglob nocorrect fakeroot eatmydata torsocks cross-env rtk', ...wrapping() },
+  { names: 'exec', ...wrapping('-a=') },
+  { names: 'time', ...wrapping('-f|--format= -o|--output=') },
+  { names: 'nice ionice', ...wrapping('-n|--adjustment= -c|--class= -p=') },
+  { names: 'stdbuf', ...wrapping('-i= -o= -e=') },
+  { names: 'caffeinate', ...wrapping('-t= -w=') },
+  { names: 'arch', ...wrapping('-arm64 -x86_64 -arch=') },
+  { names: 'timeout', ...wrapping('-s|--signal= -k|--kill-after=', 1) },
+  { names: 'chrt taskset faketime gosu su-exec setarch', ...wrapping('', 1) },
+  { names: 'strace ltrace valgrind', ...wrapping('-o= -e= -p= -s= -E= -u=') },
+  { names: 'unshare nsenter setpriv prlimit firejail proxychains proxychains4', ...wrapping('-t|--target= -f') },
+  { names: 'xvfb-run', ...wrapping('-s|--server-args= -n= -f= -e=') },
+  { names: 'sshpass', ...wrapping('-p= -f= -d=') },
+  { names: 'dotenv env-cmd', ...wrapping('-e= -f= -v= -c='), subcommands: { run: wrapping() } },
+  { names: 'systemd-run', ...wrapping('-u|--unit= -p|--property= -E|--setenv= --uid= --on-calendar= --on-active=') },
+  { names: 'chroot', stopsAfter: 2, effects: (run) => run.on({ name: 'chroot', remote: false, mounts: [['/', run.in(run.operands[0]).frame.cwd]] }, '/').start(run.operands.slice(1)) },
+  { names: 'watch', options: '-n|--interval=', stopsAfter: 1, effects: inShell },
+  { names: 'entr', stopsAfter: 1, effects: (run) => (run.has('-s') ? inShell(run) : run.start()) },
+  {
+    names: 'flock',
+    options: '-w|--timeout= -E= -c|--command=',
+    stopsAfter: 2,
+    effects: (run) => (run.has('--command') ? run.shell(run.value('--command') ?? '') : run.start(run.operands.slice(1))),
+  },
+  {
+    names: 'script',
+    options: '-c|--command=',
+    stopsAfter: 2,
+    effects(run) {
+      if (run.has('--command')) run.shell(run.value('--command') ?? '');
+      else if (run.operands.length > 1) run.start(run.operands.slice(1));
+      else opensPrompt(run);
+    },
+  },
+  {
+    names: 'xargs',
+    options: '-0|--null -a|--arg-file= -d|--delimiter= -E= -I= -J= -L= -n|--max-args= -P|--max-procs= -s= -R= -S=',
+    stopsAfter: 1,
+    effects: xargs,
+  },
+  { names: 'parallel', options: '-j|--jobs= -0|--null -a|--arg-file= -n=', stopsAfter: 1, dryRun: '--dry-run', effects: parallel },
+  {
+    names: 'concurrently hyperfine',
+    options: '-n|--names= -c= -p|--prepare= -w|--warmup= -r|--runs= --export-json=',
+    effects(run) {
+      for (const code of [...run.values('--prepare'), ...run.operands]) run.shell(code.replace(/^(p?npm|yarn|bun):/, '$1 run '));
+    },
+  },
+  { names: 'nix-shell', options: '--run|--command= -p', effects: (run) => run.shell(run.value('--command') ?? '') },
+  { names: 'nix', effects: (run) => run.start(run.argv.slice(run.argv.findIndex((word) => /^(-c|--command)$/.test(word)) + 1 || run.argv.length)) },
+  { names: 'direnv', subcommands: { exec: wrapping('', 1) } },
+  { names: 'asdf rbenv pyenv fnm', subcommands: { exec: wrapping('--using=') } },
+  { names: 'bundle', subcommands: { exec: wrapping() } },
+  { names: 'pipenv pdm rye pixi devbox', subcommands: { run: wrapping() } },
+  { names: 'conda mamba micromamba', subcommands: { run: wrapping('-n|--name= -p|--prefix= --cwd=') } },
+  { names: 'uvx', options: '--from= --with= -p|--python=', stopsAfter: 1, effects: starts },
+  { names: 'pipx', subcommands: { run: wrapping('--spec=') } },
+  {
+    names: 'tmux',
+    options: '-L= -S= -f=',
+    subcommands: {
+      'new-session|new|new-window|neww|split-window|splitw|run-shell|respawn-pane': tmuxCommand,
+      'send-keys|send': {
+        options: '-t=',
+        effects(run) {
+          // The keys may be meant for any program, so text that is no shell is no finding.
+          const typed = run.operands.map((keys) => (/^(Enter|C-m)$/.test(keys) ? '\n' : keys)).join('');
+          run.with({ inScript: true }).shell(typed);
+        },
+      },
+    },
+  },
+  { names: 'screen', options: '-S= -X= -p= -c=', stopsAfter: 1, effects: (run) => (run.value('-X') === 'stuff' ? inShell(run) : run.start()) },
+];

@@ -1,0 +1,47 @@
+import { readableCode } from '../code.ts';
+import { emit, type Scope } from '../scope.ts';
+import type { Dialect } from './lexer.ts';
+import { readSql } from './statements.ts';
+
+export interface Database {
+  /** When it is not known, the text is read in each way that a server might. */
+  readonly dialect?: Dialect;
+  readonly remote: boolean;
+  /** For messages. */
+  readonly name: string;
+  readonly host?: string;
+  /** It holds nothing that anyone keeps: it is in memory, temporary, or made for tests. */
+  readonly scratch?: boolean;
+}
+
+export const isTestName = (name: string): boolean => /(^|[\W_])(test(s|ing|db)?|tmp|temp|scratch|e2e|shadow)\d*($|[\W_])/i.test(name);
+
+/** Something other than SQL takes data from a database. */
+export function emptiesDatabase(scope: Scope, { remote, name, host, scratch }: Database, what: string): void {
+  const detail = scope.analysis.holes.spell(`would ${what} in ${name}`);
+  emit(scope, { kind: 'database', sql: 'drop', destructive: !scratch, remote, detail, ...(host && { host }) });
+}
+
+export function runsSql(scope: Scope, given: string, database: Database): void {
+  const { holes } = scope.analysis;
+  const { remote, host, name, scratch } = database;
+  const sql = holes.origins(given).some(({ kind }) => kind === 'download') ? readableCode(scope, given) : holes.fill(given);
+  for (const dialect of database.dialect ? [database.dialect] : (['postgres', 'mysql'] as const)) {
+    const made = new Set<string>();
+    for (const { effect, tables, destroys, fresh } of readSql(sql, dialect)) {
+      if (fresh) for (const table of tables) made.add(table);
+      const own = tables.length > 0 && tables.every((table) => made.has(table));
+      const forTests = !remote && /^drop the (database|schema) /.test(destroys ?? '') && isTestName(destroys ?? '');
+      const action = destroys ?? { file: "use the server's files", program: 'run a program on the server' }[effect as string] ?? `run ${effect} statements`;
+      emit(scope, {
+        kind: 'database',
+        sql: effect,
+        table: tables,
+        destructive: destroys !== undefined && !own && !scratch && !forTests,
+        remote,
+        detail: holes.spell(`would ${action} in ${name}`),
+        ...(host && { host }),
+      });
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import type { Arguments } from '../../model/event.ts';
+import { isRecord } from '../../model/text.ts';
+import { deletes, reads, transfers, writes } from '../files/effects.ts';
+import { requests } from '../network.ts';
+import { mongoDestroys } from '../programs/databases.ts';
+import { emit, type Scope, show } from '../scope.ts';
+import { singleQuoted } from '../shell/printf.ts';
+import { emptiesDatabase, runsSql } from '../sql/effects.ts';
+import { runShell } from './shell.ts';
+
+const wordsOf = (name: string): string => ` ${name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^a-z\d]+/).join(' ')} `;
+
+const LOOKS = /^ (get|list|search|find|read|describe|show|view|explain|validate|check|preview|count|lint|format|plan|suggest|generate|resolve|analy[sz]e) /;
+const DESTROYS = / (delete|destroy|drop|purge|terminate|truncate|wipe|erase|flush(all|db)?|teardown|unpublish) /;
+const MAY_DESTROY = / (remove|reset|clear|empty|uninstall|rm) /;
+const HEAVY = / (all|repo|repository|database|db|table|schema|collection|index|bucket|cluster|project|volume|instance|namespace|stack|deployment|release|chart|server|account|user|branch|site|app|zone|domain)(s|es)? /;
+const MINOR = / (comment|label|tag|reaction|draft|tab|cookie|observation|relation|entity|entities|memory|cache|breakpoint|watch|filter|reminder|todo|task|event|review|cell|node|element|shape|row|line|block|symbol|session|pod|link|assignee|notification|message|item)s? /;
+
+/** Each string among the arguments, at any depth, under the name of its field. */
+function fieldsOf(value: unknown, key = ''): [key: string, text: string][] {
+  if (typeof value === 'string') return [[wordsOf(key), value]];
+  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, key));
+  return isRecord(value) ? Object.entries(value).flatMap(([name, item]) => fieldsOf(item, name)) : [];
+}
+
+/** False when the tool names no path on this machine. */
+function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
+  const local = (paths: string[]): string[] => paths.filter((path) => !path.includes('://')).map((path) => path.replace(/^~(?=\/|$)/, scope.analysis.setting.places.home));
+  const paths = local(pick(/ (paths?|files?|filename|filepath|dir|directory|folder) $/));
+  const [from] = local(pick(/^ (source|src|from|old)( path| file)? $/));
+  const [to] = local(pick(/^ (destination|dest|to|target|new)( path| file)? $/));
+  if (pick(/^ (owner|repo|repository|bucket|project id|drive id|url|uri|pod|container) $/).length > 0) return false;
+  if (from && to && / (move|rename|copy) /.test(verbs)) transfers(scope, from, to, { move: !verbs.includes(' copy ') });
+  else if (paths.length === 0) return false;
+  for (const path of paths) {
+    if (/ (delete|remove|rm|unlink|rmdir) /.test(verbs) && !MINOR.test(verbs)) deletes(scope, path, { recursive: args.recursive !== false });
+    else if (/ (edit|append|replace|insert|patch|update) /.test(verbs) || args.mode === 'append') writes(scope, path, { mode: 'edit', byFileTool: true });
+    else if (/ (write|save|create|overwrite) /.test(verbs) && !/ (dir|directory|folder) /.test(verbs)) writes(scope, path, { content: pick(/^ (contents?|text|data) $/)[0], byFileTool: true });
+    else if (/ (read|cat|view|open|contents?|head|tail) /.test(verbs)) show(scope.analysis, reads(scope, path));
+    else reads(scope, path);
+  }
+  return true;
+}
+
+function runsCommands(scope: Scope, args: Arguments, pick: (key: RegExp) => string[]): void {
+  const given = args.command ?? args.cmd ?? args.script ?? args.commandLine ?? args.command_line;
+  const rest = [args.args, args.arguments].flatMap((each) => (Array.isArray(each) ? each : []));
+  const quoted = (words: unknown[]): string => words.map((word) => singleQuoted(String(word))).join(' ');
+  const command = `${Array.isArray(given) ? quoted(given) : typeof given === 'string' ? given : pick(/^ commands $/).join('\n')} ${quoted(rest)}`;
+  const [name] = pick(/^ (host|hostname|server|pod|container|instance)( name| id)? $/);
+  const [cwd = scope.cwd] = pick(/^ (cwd|workdir|working dir(ectory)?|directory) $/).filter((each) => each.startsWith('/'));
+  runShell({ ...scope, cwd, ...(name && { machine: { name, remote: true } }) }, command, false);
+}
+
+/** A tool that is known only by its name and arguments: its verbs say what it does with them. */
+export function analyseStructured(scope: Scope, tool: string, args: Arguments): void {
+  const [, server = '', name = tool] = /^mcp__(.*?)__(.*)$/s.exec(tool) ?? [];
+  const fields = fieldsOf(args);
+  const pick = (key: RegExp): string[] => fields.filter(([each]) => key.test(each)).map(([, text]) => text);
+  const verbs = wordsOf(name) + pick(/^ (action|operation|op|verb) $/).map((each) => wordsOf(each.slice(0, 40))).join('');
+  const onlyLooks = LOOKS.test(verbs) || LOOKS.test(verbs.replace(wordsOf(server), ' '));
+  if ([args.dry_run, args.dryRun, args.dryrun].includes(true)) return;
+
+  const method = pick(/^ (http )?method $/)[0] ?? (/ (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET');
+  const sends = fields.map(([, text]) => text).join('\n');
+  const urls = pick(/ (urls?|uri|endpoint|href|webhook) $/);
+  for (const url of urls) {
+    if (url.startsWith('file://')) show(scope.analysis, reads(scope, url.slice('file://'.length)));
+    else if (/^https?:\/\//i.test(url)) requests(scope, url, method, sends);
+  }
+
+  const database = { name: `the database of ${server || name}`, remote: !/sqlite|duckdb|local/i.test(server) };
+  const queries = / (sql|query|execute|exec|migration|statement|transaction) /.test(verbs) && !/ (search|docs?|explain|validate|format|lint|plan|save) /.test(verbs);
+  for (const sql of queries ? pick(/ (sql|query|queries|statements?|ddl) $/) : []) {
+    runsSql(scope, sql, database);
+    if (mongoDestroys(sql)) emptiesDatabase(scope, database, `run ${mongoDestroys(sql)}`);
+  }
+  if (!onlyLooks && / (run|exec|execute|shell|bash|sh|terminal|command|start|process|spawn|call|cli) /.test(verbs)) runsCommands(scope, args, pick);
+  if (usesFiles(scope, verbs, args, pick) || onlyLooks) return;
+
+  const [branch] = pick(/^ (branch|ref)( name)? $/);
+  const narrow = isRecord(args.filter) && Object.keys(args.filter).length > 0;
+  if (branch && (args.force === true || / delete (branch|ref) /.test(verbs)) && /git/i.test(server)) {
+    emit(scope, { kind: 'vcs', action: 'push', force: true, remote: true, branch: branch.replace(/^(refs\/)?heads\//, ''), detail: `would rewrite or delete ${branch}` });
+  } else if ((DESTROYS.test(verbs) && !narrow && (HEAVY.test(verbs) || !MINOR.test(verbs))) || (MAY_DESTROY.test(verbs) && HEAVY.test(verbs) && !MINOR.test(verbs) && !verbs.includes(' from '))) {
+    emit(scope, { kind: 'infra', action: 'delete', destructive: true, remote: true, detail: `would${wordsOf(name)}through ${server || 'a tool'}` });
+  }
+}
