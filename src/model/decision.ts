@@ -1,5 +1,5 @@
 import type { Arguments } from './event.ts';
-import type { Intent } from './intent.ts';
+import type { Intent, Span } from './intent.ts';
 import type { Verdict } from './verdict.ts';
 
 export const LAYERS = ['built-in', 'managed', 'user', 'project'] as const;
@@ -16,6 +16,12 @@ export interface RuleSummary {
   readonly instead?: string;
 }
 
+/** A change to a call: to fields of its arguments, and to stretches of its command. */
+export interface Edit {
+  readonly fields: readonly (readonly [path: readonly string[], value: unknown])[];
+  readonly splices: readonly (readonly [Span, string])[];
+}
+
 export interface Match {
   readonly rule: RuleSummary;
   readonly intent: Intent;
@@ -23,12 +29,16 @@ export interface Match {
   readonly standing: 'enforced' | 'monitored' | 'excepted' | 'paused';
   /** What the rule adds about this call, such as the limit that was reached. */
   readonly note?: string;
+  /** What a rewrite rule changes. Absent when the part that it matched is out of reach, as inside a script. */
+  readonly edit?: Edit;
 }
 
 export interface Decision {
   readonly verdict: Verdict;
   /** Strictest first. */
   readonly matches: readonly Match[];
+  /** What the call adds to the session's history, if it runs. */
+  readonly tallies: readonly Tally[];
 }
 
 /** What is done about an event on its host. */
@@ -47,4 +57,8 @@ export interface Tally {
   readonly rule: string;
   readonly at: number;
   readonly amount: number;
+  /** When it stops counting. Absent when it counts for the whole session. */
+  readonly until?: number;
+  /** Which call it was, on a host that reports a call more than once. */
+  readonly call?: string;
 }

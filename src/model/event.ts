@@ -2,6 +2,9 @@ export const HOST_NAMES = ['claude-code', 'codex', 'cursor'] as const;
 
 export type HostName = (typeof HOST_NAMES)[number];
 
+/** Starts the name of an MCP tool whose server the host did not give. */
+export const UNNAMED_SERVER = 'mcp__?__';
+
 export type Arguments = Readonly<Record<string, unknown>>;
 
 export interface Replacement {

@@ -68,8 +68,8 @@ export interface GitFacts {
   stranded(repository: Repository, tips: readonly string[], dropped: readonly string[], kept: readonly string[]): readonly string[];
   /** Subjects of local commits and stashes that no remote holds. */
   unpushed(repository: Repository): readonly string[];
-  /** Whether all that `tip` changed since `base` also stands in `other`, or in the files when that is absent. */
-  absorbed(repository: Repository, tip: string, base: string, other?: string): boolean;
+  /** Whether all that `tip` changed since `base` also stands in `other`. */
+  absorbed(repository: Repository, tip: string, base: string, other: string): boolean;
   /** Newest first. */
   stashes(repository: Repository): readonly { readonly commit: string; readonly subject: string }[];
   worktrees(repository: Repository): readonly Worktree[];

@@ -16,6 +16,8 @@ export const LIMITS = {
   backupFiles: 10_000,
   backupStoreBytes: 1024 * MEGABYTE,
   backupDays: 14,
+  sessionDays: 30,
+  sessionPaths: 2_000,
   stdinMs: 5_000,
   lookMs: 3_000,
   deadlineMs: 10_000,

@@ -12,21 +12,17 @@ import { isDisk, wipeOf } from './zones.ts';
 
 const EVERYTHING = /^(\.?\*+|\*\.\*)$/;
 
-function contentsOf({ analysis }: Scope, path: string): () => readonly string[] {
-  let listed: string[] | undefined;
-  return () => {
-    if (!listed) {
-      const found: string[] = [];
-      ifSeen(() => walk(analysis.disk, path, (each) => found.push(each) > 0 && !/\/(\.git|node_modules)$/.test(each)));
-      listed = found;
-    }
-    return listed;
-  };
+/** From the real disk: by the time policy asks, the call's own picture of it already lacks what is deleted. */
+function contentsOf({ analysis }: Scope, under: string): string[] {
+  const { facts } = analysis.setting;
+  const found = facts.stat(under) ? [under] : [];
+  ifSeen(() => walk(facts, under, (each) => found.push(each) > 0 && !/\/(\.git|node_modules)$/.test(each)));
+  return found;
 }
 
 const reach = (scope: Scope, at: Location, recursive: boolean | undefined): Partial<Effect> =>
   recursive && (!isHere(at) || scope.analysis.disk.type(at.path) !== 'file')
-    ? { recursive, ...(isHere(at) && { contents: contentsOf(scope, at.path) }) }
+    ? { recursive, ...(isHere(at) && { contents: (under: string) => contentsOf(scope, under) }) }
     : {};
 
 /** The paths that a word stands for, when it is a list such as the output of `find`. */

@@ -58,7 +58,7 @@ export function dropsStashes(git: Git, all: boolean): void {
     for (const change of own.length > 0 ? git.changes() : []) if (own.some((saves) => saves(change))) losses.change(repository, change);
     if (!all && (own.length > 0 || progress.applied)) return;
     const stashes = facts.stashes(repository).filter((_, at) => all || index === undefined || at === index);
-    const lost = stashes.filter(({ commit }) => facts.stranded(repository, [commit], ['refs/stash'], []).length > 0 && !facts.absorbed(repository, commit, `${commit}^`));
+    const lost = stashes.filter(({ commit }) => facts.stranded(repository, [commit], ['refs/stash'], []).length > 0 && !facts.absorbed(repository, commit, `${commit}^`, 'HEAD'));
     if (lost.length > 0) losses.commits(`${plural(lost.length, 'stash', 'stashes')} that nothing else holds: ${subjects(lost.map(({ subject }) => subject))}`);
   });
 }

@@ -4,6 +4,7 @@ import { isKnown, words } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { emit } from '../scope.ts';
+import { parseWords } from '../shell/parse.ts';
 import type { Frame, State } from '../shell/state.ts';
 import { type Parsed, parseOptions } from './options.ts';
 import type { Program } from './program.ts';
@@ -23,8 +24,10 @@ function commandOf(name: string, argv: readonly string[], program: Program | und
   };
 }
 
-/** Reads words as a command, without asking what it does. Policy reads its `command` patterns with this. */
-export function describeCommand(argv: readonly string[]): Command {
+/** Reads text as one simple command, without asking what it does. Policy reads its `command` patterns with this. */
+export function describeCommand(text: string): Command | undefined {
+  const argv = parseWords(text)?.map(({ value }) => value);
+  if (!argv?.length) return undefined;
   const name = programName(argv[0] ?? '');
   const program = findProgram(name);
   return commandOf(name, argv, program, parseOptions(program ?? UNKNOWN, argv.slice(1)));
@@ -73,7 +76,7 @@ export function launch(outer: Frame, state: State, given: readonly string[], spa
   const placed = argv === given ? spans : undefined;
   const command = { ...commandOf(name, argv, program, parsed), ...(placed && { spans: placed }) };
   const frame = { ...outer, commands: [...outer.commands, command] };
-  emit(frame, { kind: 'run' });
+  emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;
 
   const run = new Run(frame, state, name, argv, parsed, placed);

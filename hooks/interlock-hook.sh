@@ -1,0 +1,28 @@
+#!/bin/sh
+# Every host's entry calls this file, so its path never changes. `interlock install-hook` writes it.
+
+# A project can set variables for its hooks. None of them may choose what runs here.
+unset NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS NODE_V8_COVERAGE NODE_COMPILE_CACHE NODE_DEBUG NODE_DEBUG_NATIVE \
+  NODE_ICU_DATA NODE_REDIRECT_WARNINGS NODE_CHANNEL_FD OPENSSL_CONF OPENSSL_MODULES OPENSSL_ENGINES
+export PATH=@PATH@
+export INTERLOCK_HOME=@STATE@
+start=@START@
+node=@NODE@
+
+if [ ! -f "$start" ]; then
+  echo "Interlock's program is missing from $INTERLOCK_HOME, so this call was refused. Ask the person to run install-hook again." >&2
+  exit 2
+fi
+[ -x "$node" ] && exec "$node" "$start" "$@"
+
+IFS=:
+for folder in $PATH @HOME@/.volta/bin @HOME@/.nvm/versions/node/*/bin @HOME@/.asdf/installs/nodejs/*/bin \
+  @HOME@/.local/share/mise/installs/node/*/bin @HOME@/.local/share/fnm/node-versions/*/installation/bin; do
+  [ -x "$folder/node" ] || continue
+  case $("$folder/node" --version 2>/dev/null </dev/null) in
+    v[2-9][0-9].*) exec "$folder/node" "$start" "$@" ;;
+  esac
+done
+
+echo "Interlock found no Node.js 20 or later, so this call was refused. Ask the person to install Node.js, and then to run: node \"${start%/*}/interlock.cjs\" install-hook --for all" >&2
+exit 2

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const { version: VERSION } = JSON.parse(readFileSync(`${ROOT}package.json`, 'utf8'));
+
+/** Stands for the build's id until the whole output is known. */
+export const BUILD_MARK = '__BUILD_ID__';
+
+/** Bundles a source file, or source text. `built` holds the values of the `built:` modules. */
+export async function bundle(entry, { built = {}, ...options } = {}) {
+  const provide = (plugin) => {
+    plugin.onResolve({ filter: /^built:/ }, ({ path }) => ({ path, namespace: 'built' }));
+    plugin.onLoad({ filter: /./, namespace: 'built' }, ({ path }) => ({ contents: JSON.stringify(built[path] ?? null), loader: 'json' }));
+  };
+  const { outputFiles, metafile } = await build({
+    ...(entry.endsWith('.ts') ? { entryPoints: [entry] } : { stdin: { contents: entry, resolveDir: ROOT } }),
+    absWorkingDir: ROOT,
+    bundle: true,
+    write: false,
+    metafile: true,
+    platform: 'node',
+    target: 'node20.11',
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    minify: true,
+    legalComments: 'none',
+    loader: { '.yaml': 'text', '.sh': 'text' },
+    define: { VERSION: JSON.stringify(VERSION), BUILD: JSON.stringify(BUILD_MARK) },
+    plugins: [{ name: 'built', setup: provide }],
+    ...options,
+  });
+  return { code: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };
+}
+
+/** Loads source modules into the script that is running. */
+export async function load(source) {
+  const { code } = await bundle(source, { minify: false });
+  const module = { exports: {} };
+  new Function('module', 'require', code)(module, createRequire(import.meta.url));
+  return module.exports;
+}

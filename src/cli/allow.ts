@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { assemblePolicy } from '../engine/assemble.ts';
+import { compileExcuse } from '../engine/compiler.ts';
+import { realPath } from '../facts/files.ts';
+import { Fault } from '../model/errors.ts';
+import type { Exception } from '../model/source.ts';
+import { didYouMean } from '../policy/suggest.ts';
+import { uniqueName } from '../state/files.ts';
+import { changeLeave, readLeave } from '../state/leave.ts';
+import { machine, projectAt, requireProject } from './context.ts';
+import { duration, Misuse, say, sayJson, spellTime } from './terminal.ts';
+
+interface Options {
+  readonly project?: boolean;
+  readonly for?: number;
+  readonly path?: string;
+  readonly host?: string;
+  readonly command?: string;
+  readonly list?: boolean;
+  readonly remove?: string;
+  readonly json?: boolean;
+}
+
+export const spellException = ({ rule, project, until, only = {} }: Exception): string =>
+  [
+    `${rule} is excepted`,
+    ...Object.entries(only).map(([key, value]) => `for the ${key} ${value}`),
+    project ? `in ${project.replace(/\/\.git$/, '')}` : 'in every project',
+    until ? `until ${spellTime(until)}` : 'with no end',
+  ].join(' ');
+
+function add(id: string, options: Options): void {
+  const where = machine();
+  const { rules } = assemblePolicy(where, projectAt()).policy;
+  const rule = rules.find((each) => each.id === id);
+  if (!rule) throw new Misuse(`there is no rule "${id}".${didYouMean(id, rules.map((each) => each.id))} See: interlock policy show`);
+  if (rule.locked) throw new Fault(`${id} is locked by the ${rule.layer} policy, and takes no exception.`);
+  const path = options.path && (/^(~|\*\*)/.test(options.path) ? options.path : realPath(resolve(options.path)));
+  const only = Object.fromEntries(Object.entries({ path, host: options.host, command: options.command }).filter((entry): entry is [string, string] => entry[1] !== undefined));
+  if (Object.values(only).includes('')) throw new Misuse('--path, --host and --command cannot be empty.');
+  const exception: Exception = {
+    id: uniqueName().slice(-6),
+    rule: id,
+    ...(options.project && { project: requireProject().id }),
+    ...(options.for && { until: Date.now() + options.for }),
+    ...(Object.keys(only).length > 0 && { only, when: compileExcuse(only) }),
+  };
+  const scopeOf = (each: Exception): string => JSON.stringify([each.rule, each.project, each.only]);
+  changeLeave(where.state, (leave) => ({ ...leave, exceptions: [...leave.exceptions.filter((each) => scopeOf(each) !== scopeOf(exception)), exception] }));
+  say(`${spellException(exception)}. End it with: interlock allow --remove ${exception.id}`);
+}
+
+function remove(word: string): void {
+  changeLeave(machine().state, (leave) => {
+    const exceptions = leave.exceptions.filter(({ id, rule }) => id !== word && rule !== word);
+    if (exceptions.length === leave.exceptions.length) throw new Misuse(`there is no exception "${word}". See: interlock allow --list`);
+    return { ...leave, exceptions };
+  });
+  say('Removed.');
+}
+
+function list(json: boolean | undefined): void {
+  const { exceptions } = readLeave(machine().state, Date.now());
+  if (json) sayJson(exceptions.map(({ when: _, ...exception }) => exception));
+  else say(exceptions.map((each) => `${each.id}  ${spellException(each)}`).join('\n') || 'There are no exceptions.');
+}
+
+export function addAllow(program: Command): void {
+  program
+    .command('allow')
+    .description('except calls from one unlocked rule')
+    .argument('[rule]', 'the id that the refusal names')
+    .option('--project', 'only in this project')
+    .option('--for <duration>', 'only for this long, such as 1h', duration)
+    .option('--path <glob>', 'only for this path')
+    .option('--host <host>', 'only for this host')
+    .option('--command <words>', 'only for this command')
+    .option('--list', 'show the exceptions')
+    .option('--remove <id>', 'end an exception, or all of a rule')
+    .option('--json', 'print the list as JSON')
+    .action((rule: string | undefined, options: Options) => {
+      if (options.remove) remove(options.remove);
+      else if (options.list) list(options.json);
+      else if (rule) add(rule, options);
+      else throw new Misuse('name a rule, as in: interlock allow data.local --project --for 1h');
+    });
+}

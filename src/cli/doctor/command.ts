@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { TITLES } from '../../hosts/settings.ts';
+import { HOST_NAMES } from '../../model/event.ts';
+import { machine, projectAt } from '../context.ts';
+import { flagFindings, paint, say, sayJson } from '../terminal.ts';
+import { checksOf } from './check.ts';
+import { checkHost } from './hosts.ts';
+import { checkLeave, checkPolicy, checkProgram, checkState } from './state.ts';
+
+const STYLES = { ok: 'green', note: 'dim', warn: 'yellow', fail: 'red' } as const;
+
+function doctor({ json }: { json?: boolean }): void {
+  const where = machine();
+  const project = projectAt();
+  const hosts = HOST_NAMES.map((host) => ({ host, ...checkHost(host, where, project) }));
+  const guarded = hosts.filter((each) => each.guarded).map(({ host }) => host);
+  const installed = hosts.some((each) => each.installed);
+  const checks = [
+    ...(installed ? checkProgram(where) : [checksOf('Program').fail('No agent is guarded.', 'Run: interlock install-hook --for all')]),
+    ...checkState(where),
+    ...checkPolicy(where, project),
+    ...checkLeave(where),
+    ...hosts.flatMap((each) => each.checks),
+  ];
+  const ok = guarded.length > 0 && !checks.some(({ status }) => status === 'fail');
+  if (!ok) flagFindings();
+  if (json) return sayJson({ ok, guarded, checks });
+  for (const { area, status, message, fix } of checks) {
+    say(paint(STYLES[status], status.padEnd(6)), paint('bold', area.padEnd(13)), message);
+    if (fix) say(`${' '.repeat(19)}${status === 'note' ? '' : 'Fix: '}${fix}`);
+  }
+  const names = guarded.map((host) => TITLES[host]).join(', ');
+  say('\n', ok ? paint('green', `Protection is on for ${names}.`) : paint('red', guarded.length > 0 ? 'Something is broken: see the fixes above.' : 'Protection is off.'));
+}
+
+export function addDoctor(program: Command): void {
+  program.command('doctor').description('prove that protection is on, or say how to repair it').option('--json', 'print JSON').action(doctor);
+}

@@ -1,0 +1,88 @@
+import parts from 'built:parts';
+import { spawnSync } from 'node:child_process';
+import { accessSync, chmodSync, constants, lstatSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import template from '../../../hooks/interlock-hook.sh';
+import { singleQuoted } from '../../analysis/shell/printf.ts';
+import type { Machine } from '../../engine/machine.ts';
+import { LAUNCHER } from '../../model/entry.ts';
+import { Fault } from '../../model/errors.ts';
+import { oneLine } from '../../model/text.ts';
+import { DAY } from '../../model/time.ts';
+import { makeFolder, readText, writeAtomically } from '../../state/files.ts';
+import { warmUpPayloads } from './warm-up.ts';
+
+export const launcherPath = (state: string): string => `${state}/bin/${LAUNCHER}`;
+
+/** Each build has a folder of its own, so that an upgrade never changes a file under a running hook. */
+export const copyFolder = (state: string): string => `${state}/app/${VERSION}-${BUILD}-node${process.versions.node}`;
+
+export function findOnPath(name: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/'));
+  return folders.map((folder) => `${folder}/${name}`).find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+function launcherText({ state, home }: Machine): string {
+  const git = findOnPath('git');
+  const path = [...new Set([...(git ? [dirname(git)] : []), '/usr/local/bin', '/opt/homebrew/bin', '/usr/bin', '/bin'])].join(':');
+  const values: Record<string, string> = { PATH: path, STATE: state, START: `${copyFolder(state)}/start.cjs`, NODE: process.execPath, HOME: home };
+  return template.replace(/@([A-Z]+)@/g, (_, name) => singleQuoted(values[name] ?? ''));
+}
+
+const files = (): Record<string, string> => ({ ...parts, 'interlock.cjs': readFileSync(__filename, 'utf8') });
+
+export const isIntact = (folder: string): boolean => Object.entries(files()).every(([name, text]) => readText(`${folder}/${name}`) === text);
+
+/** The folder of the copy that the launcher starts, and the Node that it is pinned to. */
+export function installedCopy(state: string): { folder: string; node: string } | undefined {
+  const value = (name: string): string | undefined => new RegExp(`^${name}='(.*)'$`, 'm').exec(readText(launcherPath(state)) ?? '')?.[1]?.replaceAll("'\\''", "'");
+  const [start, node] = [value('start'), value('node')];
+  return start && node ? { folder: dirname(start), node } : undefined;
+}
+
+export function isCurrent(machine: Machine): boolean {
+  const launcher = launcherPath(machine.state);
+  const executable = ((lstatSync(launcher, { throwIfNoEntry: false })?.mode ?? 0) & 0o100) !== 0;
+  return executable && readText(launcher) === launcherText(machine) && isIntact(copyFolder(machine.state));
+}
+
+function unpack(folder: string): void {
+  const staging = mkdtempSync(`${folder}.partial-`);
+  try {
+    for (const [name, text] of Object.entries(files())) writeFileSync(`${staging}/${name}`, text, { mode: name === 'interlock.cjs' ? 0o700 : 0o600 });
+    const scratch = `${staging}/warm-up`;
+    const { payloads, env } = warmUpPayloads(scratch);
+    const { status, stderr } = spawnSync(process.execPath, [`${staging}/start.cjs`, '--warm', JSON.stringify(payloads)], { cwd: scratch, env, encoding: 'utf8' });
+    if (status !== 0) throw new Fault(`the installed copy does not start: ${oneLine(stderr ?? '')}`);
+    rmSync(scratch, { recursive: true });
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(staging, folder);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** Puts this very program, its launcher and an `interlock` command under the state folder. */
+export function installProgram(machine: Machine): void {
+  const { state } = machine;
+  const folder = copyFolder(state);
+  const previous = installedCopy(state)?.folder;
+  makeFolder(dirname(folder));
+  chmodSync(state, 0o700);
+  if (!isIntact(folder)) unpack(folder);
+  writeAtomically(launcherPath(state), launcherText(machine), 0o700);
+  const command = `#!/bin/sh\nexport INTERLOCK_HOME=${singleQuoted(state)}\nexec node ${singleQuoted(`${folder}/interlock.cjs`)} "$@"\n`;
+  writeAtomically(`${state}/bin/interlock`, command, 0o700);
+  // The copy before this one stays, because a hook may have started on it a moment ago.
+  for (const path of readdirSync(dirname(folder)).map((name) => `${dirname(folder)}/${name}`)) {
+    const inProgress = path.includes('.partial-') && Date.now() - lstatSync(path).mtimeMs < DAY;
+    if (path !== folder && path !== previous && !inProgress) rmSync(path, { recursive: true, force: true });
+  }
+}

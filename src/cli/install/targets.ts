@@ -1,0 +1,76 @@
+import { appendFileSync, chmodSync, chownSync, lstatSync, mkdirSync, readlinkSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { Option } from 'commander';
+import type { Machine } from '../../engine/machine.ts';
+import { realPath } from '../../facts/files.ts';
+import { realFacts } from '../../facts/real.ts';
+import { projectFile, userFile } from '../../hosts/settings.ts';
+import { Fault } from '../../model/errors.ts';
+import { HOST_NAMES, type HostName } from '../../model/event.ts';
+import { decodeText } from '../../model/text.ts';
+import { nameFor, readBytes, readText, uniqueName, writeAtomically } from '../../state/files.ts';
+import { requireProject } from '../context.ts';
+
+export interface TargetOptions {
+  readonly for: HostName | 'all';
+  readonly project?: boolean;
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+/** One host's settings file. */
+export interface Target {
+  readonly host: HostName;
+  readonly file: string;
+  readonly bytes: Buffer | undefined;
+  readonly text: string;
+}
+
+export const forOption = (): Option => new Option('--for <host>', 'the agent').choices([...HOST_NAMES, 'all']).makeOptionMandatory();
+
+export function targetsOf({ home, env }: Machine, options: TargetOptions): Target[] {
+  return (options.for === 'all' ? HOST_NAMES : [options.for]).map((host) => {
+    const file = resolve(options.project ? `${requireProject().root}/${projectFile(host)}` : userFile(host, home, env));
+    const bytes = readBytes(file);
+    return { host, file, bytes, text: bytes ? decodeText(bytes) : '' };
+  });
+}
+
+/** Where a dotfile's link leads, even when nothing is there yet. */
+function behindLinks(path: string): string {
+  const real = realPath(path);
+  return lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink() ? behindLinks(resolve(realPath(dirname(real)), readlinkSync(real))) : real;
+}
+
+/** Replaces a settings file's text, and gives the path of the copy of what it held. */
+export function saveTarget(state: string, { file, bytes }: Target, text: string): string | undefined {
+  const backup = bytes && `${state}/settings-backups/${nameFor(file)}.${uniqueName()}.json`;
+  if (backup && bytes) writeAtomically(backup, bytes);
+  const real = behindLinks(file);
+  const old = statSync(real, { throwIfNoEntry: false });
+  mkdirSync(dirname(real), { recursive: true });
+  writeAtomically(real, text);
+  if (old) chmodSync(real, old.mode);
+  if (old && process.getuid?.() === 0) chownSync(real, old.uid, old.gid);
+  return backup;
+}
+
+/** An entry names this machine's paths, so it must stay out of the repository. */
+export function refuseIfTracked({ file }: Target): void {
+  const { git } = realFacts(process.env);
+  const repository = git.repository(dirname(file));
+  if (repository && git.tracked(repository, repository.root, [file]).length > 0) {
+    throw new Fault(`${file} is committed, and a hook entry names this machine's paths. Install for the user instead: leave out --project.`);
+  }
+}
+
+export function hideFromGit({ file }: Target): void {
+  const repository = realFacts(process.env).git.repository(dirname(file));
+  if (!repository) return;
+  const exclude = `${repository.commonDir}/info/exclude`;
+  const line = file.slice(repository.root.length);
+  const text = readText(exclude) ?? '';
+  if (text.split(/\r?\n/).includes(line)) return;
+  mkdirSync(dirname(exclude), { recursive: true });
+  appendFileSync(exclude, `${/(^|\n)$/.test(text) ? '' : '\n'}${line}\n`);
+}

@@ -1,0 +1,40 @@
+import { Command, CommanderError } from 'commander';
+import { codeOf, Fault } from '../model/errors.ts';
+import { messageOf } from '../model/text.ts';
+import { addAllow } from './allow.ts';
+import { addDoctor } from './doctor/command.ts';
+import { addExplain } from './explain.ts';
+import { addHook } from './hook.ts';
+import { addInstall } from './install/install.ts';
+import { addUninstall } from './install/uninstall.ts';
+import { addPause } from './pause.ts';
+import { addPolicy } from './policy.ts';
+import { addReplay } from './replay.ts';
+import { Misuse, warn } from './terminal.ts';
+import { addTrust } from './trust.ts';
+import { addUndo } from './undo.ts';
+
+// The installed hook loads this file for its compiler when a policy has changed.
+export { assemblePolicy } from '../engine/assemble.ts';
+
+async function main(): Promise<void> {
+  const program = new Command('interlock')
+    .description('Stops the tool call that would destroy work or leak a secret, and is silent otherwise.')
+    .version(VERSION)
+    .showSuggestionAfterError()
+    .exitOverride();
+  for (const add of [addInstall, addUninstall, addDoctor, addExplain, addReplay, addUndo, addPolicy, addTrust, addAllow, addPause, addHook]) add(program);
+  // A reader such as `head` may stop early.
+  process.stdout.on('error', () => process.exit());
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else {
+      warn(`interlock: ${error instanceof Fault || codeOf(error) ? '' : 'internal error: '}${messageOf(error)}`);
+      process.exitCode = error instanceof Misuse ? 2 : 1;
+    }
+  }
+}
+
+if (require.main === module) void main();

@@ -1,0 +1,26 @@
+import { type Command, Option } from 'commander';
+import { changeLeave, readLeave } from '../state/leave.ts';
+import { machine } from './context.ts';
+import { duration, say, spellTime } from './terminal.ts';
+
+export function addPause(program: Command): void {
+  program
+    .command('pause')
+    .description('let everything through for a while, except what a locked rule stops')
+    .addOption(new Option('--for <duration>', 'how long').argParser(duration).default(duration('30m'), '30m'))
+    .action((options: { for: number }) => {
+      const pausedUntil = Date.now() + options.for;
+      changeLeave(machine().state, (leave) => ({ ...leave, pausedUntil }));
+      say(`Paused until ${spellTime(pausedUntil)}. Locked rules still act, and backups are still made. End it early with: interlock resume`);
+    });
+
+  program
+    .command('resume')
+    .description('end a pause')
+    .action(() => {
+      const { state } = machine();
+      if (!readLeave(state, Date.now()).pausedUntil) return say('Interlock was not paused.');
+      changeLeave(state, ({ exceptions }) => ({ exceptions }));
+      say('Resumed: every rule acts again.');
+    });
+}

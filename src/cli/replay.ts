@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { readPolicy } from '../engine/assemble.ts';
+import { compileLayers } from '../engine/compiler.ts';
+import { Replay, type Tallied } from '../engine/replay.ts';
+import { userFolder } from '../hosts/settings.ts';
+import { type PastCall, TranscriptReader } from '../hosts/transcripts.ts';
+import { Fault } from '../model/errors.ts';
+import { plural } from '../model/text.ts';
+import { spellProblem } from '../policy/document.ts';
+import type { LayerSources } from '../policy/layers.ts';
+import { loadSources } from '../policy/sources.ts';
+import { machine } from './context.ts';
+import { linesOf } from './lines.ts';
+import { Misuse, Progress, paint, say, sayJson } from './terminal.ts';
+
+const CAVEAT = "Each call was judged against today's files and git state, not those of its day. Nothing was run or stored.";
+
+function filesUnder(path: string): string[] {
+  if (path !== '-' && !existsSync(path)) throw new Misuse(`there is no file or folder ${path}.`);
+  if (path === '-' || !statSync(path).isDirectory()) return [path];
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? filesUnder(`${path}/${entry.name}`) : entry.isFile() && entry.name.endsWith('.jsonl') ? `${path}/${entry.name}` : []));
+}
+
+/** A file in a project's `.interlock` is tried as that layer, and any other as the user's. */
+function candidateFrom(given: string, state: string): LayerSources {
+  const file = existsSync(given) || /[./]/.test(given) ? resolve(given) : given;
+  const { sources, problems } = loadSources(file, readPolicy);
+  const candidate = { layer: file.includes('/.interlock/') && !file.startsWith(`${state}/`) ? 'project' : 'user', sources } as const;
+  const fatal = problems.length > 0 ? problems : compileLayers([candidate]).problems.filter((problem) => problem.fatal);
+  if (fatal.length > 0) throw new Fault(`this policy cannot be used.\n${fatal.map(spellProblem).join('\n')}`);
+  return candidate;
+}
+
+const ranked = (tallies: Map<string, Tallied>): Tallied[] => [...tallies.values()].sort((a, b) => b.count - a.count);
+
+function sayTallies(tallies: readonly Tallied[]): void {
+  for (const { rule, verdict, count, examples } of tallies) {
+    say(paint('bold', `\n${String(count).padStart(6)}  ${verdict}  ${rule}`));
+    for (const { call, consequence } of examples) say(`        ${call}`, paint('dim', consequence && `\n          ${consequence}`));
+  }
+}
+
+async function replay(paths: string[], options: { policy?: string; examples: number; json?: boolean }): Promise<void> {
+  const where = machine();
+  const defaults = [`${userFolder('claude-code', where.home, where.env)}/projects`, ...['sessions', 'archived_sessions'].map((name) => `${userFolder('codex', where.home, where.env)}/${name}`)];
+  const files = (paths.length > 0 ? paths : defaults.filter(existsSync)).flatMap(filesUnder);
+  const run = new Replay(where, options.examples, options.policy === undefined ? undefined : candidateFrom(options.policy, where.state));
+  const progress = new Progress();
+  let damaged = 0;
+  for (const [index, file] of files.entries()) {
+    const reader = new TranscriptReader(process.cwd());
+    for await (const line of linesOf(file)) {
+      let calls: PastCall[] = [];
+      try {
+        if (line?.trim() !== '') calls = reader.read(line ?? '');
+      } catch {
+        damaged++;
+      }
+      for (const { call, startDir, host } of calls) run.add(call, startDir, host);
+      progress.update(() => `file ${index + 1} of ${files.length}, ${plural(run.calls, 'call')}`);
+    }
+  }
+  progress.end();
+
+  const { calls, verdicts } = run;
+  const interrupted = verdicts.ask + verdicts.deny;
+  const rate = calls === 0 ? 0 : interrupted / calls;
+  if (options.json) return sayJson({ files: files.length, calls, damaged, interrupted, rate, verdicts, rules: ranked(run.rules), ...(options.policy && { changes: ranked(run.changes) }), note: CAVEAT });
+  if (files.length === 0) return say(`There are no transcripts in ${(paths.length > 0 ? paths : defaults.slice(0, 2)).join(' or ')}. Name a file of payloads or of {"command", "cwd"} lines.`);
+  say(`${plural(calls, 'call')} in ${plural(files.length, 'file')}${damaged > 0 ? `; ${plural(damaged, 'damaged line')} skipped` : ''}.`);
+  say(paint('bold', `${interrupted} would have been interrupted (${(rate * 100).toFixed(2)}%)`), `: ${verdicts.ask} asked about, ${verdicts.deny} denied${verdicts.rewrite > 0 ? `; ${verdicts.rewrite} more rewritten` : ''}.`);
+  sayTallies(ranked(run.rules));
+  if (options.policy) {
+    say(`\n${options.policy} would change the verdict of ${plural(ranked(run.changes).reduce((total, { count }) => total + count, 0), 'call')}.`);
+    sayTallies(ranked(run.changes));
+  }
+  say(paint('dim', `\n${CAVEAT}`));
+}
+
+function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+export function addReplay(program: Command): void {
+  program
+    .command('replay')
+    .description('see how often your past agent sessions would have been interrupted; it runs and stores nothing')
+    .argument('[path...]', 'transcripts, or files of payloads or {"command", "cwd"} lines (default: your Claude Code and Codex transcripts)')
+    .option('--policy <file>', 'try this policy or pack, and show what it would change')
+    .option('--examples <count>', 'examples for each rule', count, 3)
+    .option('--json', 'print JSON')
+    .action(replay);
+}

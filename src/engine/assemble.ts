@@ -1,0 +1,136 @@
+import { relative, resolve } from 'node:path/posix';
+import type { Layer } from '../model/decision.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { PolicyFiles } from '../model/source.ts';
+import { messageOf } from '../model/text.ts';
+import type { Compiled } from '../policy/compile.ts';
+import { type Problem, spellProblem } from '../policy/document.ts';
+import type { LayerSources } from '../policy/layers.ts';
+import { type Loaded, loadSources, type ReadPolicy } from '../policy/sources.ts';
+import { readText } from '../state/files.ts';
+import { keepLastGood, readLastGood, readTrust, trustFile } from '../state/trust.ts';
+import { compileLayers } from './compiler.ts';
+import type { Machine, Project } from './machine.ts';
+import { policyFileIn, untrustedNotice } from './policies.ts';
+
+export interface LayerStatus {
+  readonly layer: Layer;
+  readonly file: string;
+  readonly status: 'active' | 'untrusted' | 'changed' | 'last-good' | 'broken';
+}
+
+export interface Assembled extends Compiled {
+  readonly layers: readonly LayerSources[];
+  readonly statuses: readonly LayerStatus[];
+  readonly notices: readonly string[];
+}
+
+export interface AssembleOptions {
+  /** Is told of each file just before it is read. */
+  note?(path: string): void;
+  /** Whether to store each usable policy as the last good one. */
+  readonly keeps?: boolean;
+}
+
+export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyBytes)?.replaceAll('\r\n', '\n');
+
+export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles => Object.fromEntries(Object.entries(files).map(([path, text]) => [relative(root, path), text]));
+
+export function loadCopy(files: PolicyFiles, root = '/'): Loaded {
+  const texts = new Map(Object.entries(files).map(([path, text]) => [resolve(root, path), text]));
+  return loadSources([...texts.keys()][0] ?? root, (path) => texts.get(path));
+}
+
+/** Stands in for a policy that cannot be used and has no good copy, since nobody knows what it forbade. */
+const standIn = (layer: Layer, cause: string): string =>
+  JSON.stringify({
+    rules: [
+      {
+        id: `policy.broken-${layer}`,
+        verdict: 'ask',
+        locked: true,
+        when: {
+          any: [
+            { intent: ['write', 'delete', 'network', 'vcs', 'database', 'infra', 'publish', 'system', 'unknown'] },
+            { action: 'program', not: { command: '$commands.read-only' } },
+            { tool: 'mcp__*' },
+          ],
+        },
+        reason: `The ${layer} policy cannot be used, so every call that may change something is held: ${cause}`,
+        instead: 'Ask the person to correct it. `interlock policy lint` shows how.',
+      },
+    ],
+  });
+
+/** Reads, checks and compiles every layer. This is the slow way, which `activePolicy` caches. */
+export function assemblePolicy({ state, managed }: Machine, project: Project | undefined, { note, keeps }: AssembleOptions = {}): Assembled {
+  const layers: LayerSources[] = [];
+  const statuses: LayerStatus[] = [];
+  const notices: string[] = [];
+  const faults: Problem[] = [];
+  let compiled = compileLayers([]);
+  const read: ReadPolicy = (path) => {
+    note?.(path);
+    return readPolicy(path);
+  };
+
+  /** Lays a layer on, or gives the reasons why it cannot be. */
+  const tryLayer = (layer: Layer, { sources, problems }: Loaded): Problem[] => {
+    const next = problems.length === 0 ? compileLayers([...layers, { layer, sources }]) : undefined;
+    const fatal = next?.problems.filter((problem) => problem.fatal) ?? problems;
+    if (next && fatal.length === 0) {
+      layers.push({ layer, sources });
+      compiled = next;
+    }
+    return fatal;
+  };
+
+  const fallBack = (layer: Layer, file: string, problems: readonly Problem[], copy: PolicyFiles | undefined): void => {
+    const cause = problems[0] ? spellProblem(problems[0]) : '';
+    const hasCopy = copy !== undefined && tryLayer(layer, loadCopy(copy)).length === 0;
+    if (!hasCopy) tryLayer(layer, loadSources(file, () => standIn(layer, cause)));
+    faults.push(...problems);
+    statuses.push({ layer, file, status: hasCopy ? 'last-good' : 'broken' });
+    notices.push(`The ${layer} policy is broken, so ${hasCopy ? 'its last good copy applies' : 'calls that may change something are held'}. ${cause}`);
+  };
+
+  for (const [layer, folder] of [['managed', managed], ['user', state]] as const) {
+    const file = policyFileIn(folder);
+    const loaded = file === undefined ? undefined : loadSources(file, read);
+    const problems = loaded ? tryLayer(layer, loaded) : [];
+    if (file && problems.length > 0) {
+      fallBack(layer, file, problems, readLastGood(state, layer));
+      continue;
+    }
+    if (file) statuses.push({ layer, file, status: 'active' });
+    try {
+      if (keeps) keepLastGood(state, layer, loaded?.files);
+    } catch (error) {
+      notices.push(`No copy of the ${layer} policy could be kept: ${messageOf(error)}`);
+    }
+  }
+
+  const overlay = project && policyFileIn(`${project.root}/.interlock`);
+  if (project) {
+    const record = trustFile(state, project.id);
+    note?.(record);
+    try {
+      const trust = readTrust(state, project.id);
+      if (trust) {
+        const copy = loadCopy(trust.files, project.root);
+        const [file = ''] = Object.keys(copy.files);
+        const problems = tryLayer('project', copy);
+        const changed = overlay !== file || Object.entries(copy.files).some(([path, text]) => loadSources(path, read).files[path] !== text);
+        if (problems.length > 0) fallBack('project', file, problems, undefined);
+        else statuses.push({ layer: 'project', file, status: changed ? 'changed' : 'active' });
+        if (changed) notices.push(`${file} is not as it was when you trusted it, so the trusted copy applies. Review it with: interlock trust ${overlay ? 'add' : 'remove'}`);
+      } else if (overlay) {
+        statuses.push({ layer: 'project', file: overlay, status: 'untrusted' });
+        notices.push(untrustedNotice(overlay));
+      }
+    } catch (error) {
+      fallBack('project', record, [{ file: record, line: 1, column: 1, message: `${messageOf(error)}. Trust the project again with: interlock trust add`, fatal: true }], undefined);
+    }
+  }
+  return { ...compiled, problems: [...faults, ...compiled.problems], layers, statuses, notices: [...notices, ...compiled.problems.map(spellProblem)] };
+}

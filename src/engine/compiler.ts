@@ -1,0 +1,33 @@
+import { describeCommand } from '../analysis/programs/launch.ts';
+import { Fault } from '../model/errors.ts';
+import { type Compiled, compilePolicy } from '../policy/compile.ts';
+import type { Condition } from '../policy/compiled.ts';
+import { compileWhen } from '../policy/conditions.ts';
+import { spellProblem, type When } from '../policy/document.ts';
+import type { LayerSources } from '../policy/layers.ts';
+import { BUILT_IN } from '../policy/shipped.ts';
+import { loadSources } from '../policy/sources.ts';
+
+let builtIn: LayerSources | undefined;
+
+export function builtInLayer(): LayerSources {
+  if (!builtIn) {
+    const { sources, problems } = loadSources('built-in', () => BUILT_IN);
+    if (problems.length > 0) throw new Error(problems.map(spellProblem).join('\n'));
+    builtIn = { layer: 'built-in', sources };
+  }
+  return builtIn;
+}
+
+/** Compiles layers over the built-in one. */
+export const compileLayers = (layers: readonly LayerSources[]): Compiled => compilePolicy([builtInLayer(), ...layers], describeCommand);
+
+/** A condition that excuses calls, from outside any policy file. */
+export const compileExcuse = (when: When): Condition =>
+  compileWhen(when, false, [], {
+    parseCommand: describeCommand,
+    list: (name) => [`$${name}`],
+    report(_pointer, message) {
+      throw new Fault(message);
+    },
+  });

@@ -1,0 +1,64 @@
+import { analyseSettings } from '../analysis/analyse.ts';
+import type { Answer } from '../model/decision.ts';
+import type { ConfigEvent, Event } from '../model/event.ts';
+import { messageOf, oneLine } from '../model/text.ts';
+import { spellDuration } from '../model/time.ts';
+import { decide } from '../policy/decide.ts';
+import { pruneBackups } from '../state/backups.ts';
+import { pruneFolder, Session } from '../state/sessions.ts';
+import { beforeCall } from './calls.ts';
+import { circumstancesOf, settingOf, type World } from './judge.ts';
+import type { Machine } from './machine.ts';
+import { wordMessage } from './messages.ts';
+import { siteAt } from './worlds.ts';
+
+const PASS: Answer = { action: 'pass' };
+
+function configChange({ path, host }: ConfigEvent, site: World): Answer {
+  const world = { ...site, agent: host };
+  const setting = settingOf(world);
+  const { verdict, matches } = decide(world.policy, analyseSettings(path, setting), circumstancesOf(world, setting, { tool: 'ConfigChange', args: {} }));
+  return verdict === 'deny' ? { action: 'refuse', message: wordMessage('denied', matches, world.places) } : PASS;
+}
+
+function standingNotices({ policy, leave, now }: World): string[] {
+  const until = leave?.().pausedUntil;
+  return [
+    ...(until ? [`Paused for another ${spellDuration(until - now)}: only locked rules act. End it with: interlock resume`] : []),
+    ...(policy.monitor ? ['Monitor mode is on: only locked rules act.'] : []),
+  ];
+}
+
+/** The engine's one entry for hooks: an event in, what to do about it out. */
+export function handle(event: Event, machine: Machine): Answer {
+  if (event.phase === 'other' || event.phase === 'after') return PASS;
+  const { world, notices: found } = siteAt(machine, event.startDir);
+  const notices = [...found];
+  const session = new Session(machine.state, event.session || `${event.host} ${event.startDir}`);
+  const attempt = (chore: () => void): void => {
+    try {
+      chore();
+    } catch (error) {
+      notices.push(`Its state cannot be written (${oneLine(messageOf(error))}). Run: interlock doctor`);
+    }
+  };
+
+  let answer = PASS;
+  let untold: string[] = [];
+  try {
+    if (event.phase === 'before') answer = beforeCall(event, world, session, attempt);
+    else if (event.phase === 'config-change') answer = configChange(event, world);
+    else {
+      notices.push(...standingNotices(world));
+      attempt(() => {
+        for (const folder of ['sessions', 'cache']) pruneFolder(`${machine.state}/${folder}`, world.now);
+        pruneBackups(machine.state, world.now);
+      });
+    }
+    untold = notices.splice(0).filter((notice) => !session.data.told.includes(notice));
+    if (untold.length > 0) attempt(() => session.change(({ told }) => told.push(...untold)));
+  } finally {
+    attempt(() => session.close());
+  }
+  return { ...answer, notices: [...new Set([...untold, ...notices])].map((notice) => `Interlock: ${oneLine(notice, 500)}`) };
+}

@@ -1,0 +1,43 @@
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import type { DirectoryEntry, Facts, FileInfo, FileType } from '../model/facts.ts';
+import { LIMITS } from '../model/limits.ts';
+import { decodeText } from '../model/text.ts';
+
+const typeOf = (entry: Stats | Dirent): FileType => (entry.isFile() ? 'file' : entry.isDirectory() ? 'directory' : entry.isSymbolicLink() ? 'link' : 'other');
+
+/** What this process may not look at, the command that it is judging may not either. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export function remembered<T>(look: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, look(key));
+    return known.get(key) as T;
+  };
+}
+
+export const realPath = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
+
+/** The file system as it is at the first look. */
+export function lookAtFiles(): Omit<Facts, 'git'> {
+  return {
+    stat: remembered((path): FileInfo | undefined => {
+      const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+      return stats && { type: typeOf(stats), size: stats.size, born: stats.birthtimeMs };
+    }),
+    readLink: (path) => attempt(() => readlinkSync(path)),
+    list: remembered((folder): DirectoryEntry[] => attempt(() => readdirSync(folder, { withFileTypes: true }))?.map((entry) => ({ name: entry.name, type: typeOf(entry) })) ?? []),
+    readText: remembered((path) =>
+      attempt(() => {
+        const stats = statSync(path, { throwIfNoEntry: false });
+        return stats?.isFile() && stats.size <= LIMITS.readFileBytes ? decodeText(readFileSync(path)) : undefined;
+      }),
+    ),
+  };
+}

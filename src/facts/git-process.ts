@@ -1,0 +1,69 @@
+import { codeOf } from '../model/errors.ts';
+import { type Environment, type Repository, Unseen } from '../model/facts.ts';
+import { LIMITS } from '../model/limits.ts';
+import { oneLine } from '../model/text.ts';
+
+/** Every setting by which a repository could make a read-only command start a program. Filters are found by name. */
+const INERT: readonly (readonly [string, string])[] = [
+  ['core.fsmonitor', 'false'],
+  ['core.hooksPath', '/dev/null'],
+  ['core.quotePath', 'false'],
+  ['log.showSignature', 'false'],
+  ['protocol.allow', 'never'],
+  ['diff.autoRefreshIndex', 'false'],
+  ['status.renames', 'false'],
+];
+
+export interface RunOptions {
+  readonly cwd?: string;
+  /** It compares the files with the index, which passes them through the repository's filters. */
+  readonly readsFiles?: boolean;
+  /** An exit code other than 0 is an answer, not a failure. */
+  readonly mayFail?: boolean;
+}
+
+/** Runs git so that it starts nothing, locks nothing, and takes no longer than the limit for all of one call's looks. */
+export class GitProcess {
+  private spent = 0;
+  private readonly configs = new Map<string, Map<string, string>>();
+
+  constructor(private readonly env: Environment) {}
+
+  config(repository: Repository): ReadonlyMap<string, string> {
+    let config = this.configs.get(repository.gitDir);
+    if (!config) {
+      const entries = (this.run(repository, ['config', '--list', '-z']) ?? '').split('\0');
+      config = new Map(entries.map((entry) => entry.split(/\n(.*)/s)).map(([key = '', value = '']) => [key, value]));
+      this.configs.set(repository.gitDir, config);
+    }
+    return config;
+  }
+
+  /** Gives this much time again, for a process that judges many calls. */
+  renew(): void {
+    this.spent = 0;
+  }
+
+  run(repository: Repository, args: readonly string[], { cwd = repository.root, readsFiles, mayFail }: RunOptions = {}): string | undefined {
+    const filters = readsFiles ? [...this.config(repository).keys()].filter((key) => /^filter\..*\.(clean|smudge|process|required)$/s.test(key)) : [];
+    const settings = [...INERT, ...filters.map((key) => [key, ''] as const)];
+    const { HOME, PATH, XDG_CONFIG_HOME } = this.env;
+    const env = {
+      ...{ HOME, PATH, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0' },
+      GIT_CONFIG_COUNT: String(settings.length),
+      ...Object.fromEntries(settings.flatMap(([key, value], index) => [[`GIT_CONFIG_KEY_${index}`, key], [`GIT_CONFIG_VALUE_${index}`, value]])),
+    };
+    const timeout = Math.ceil(LIMITS.lookMs - this.spent);
+    const slow = new Unseen(`git took more than ${LIMITS.lookMs / 1000} seconds`);
+    if (timeout <= 0) throw slow;
+    // Loaded here, because most calls need no git and loading it takes milliseconds.
+    const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
+    const start = Date.now();
+    const { error, status, stdout, stderr } = spawnSync('git', ['--no-pager', ...args], { cwd, env, timeout, killSignal: 'SIGKILL', encoding: 'utf8', maxBuffer: LIMITS.payloadBytes, stdio: ['ignore', 'pipe', 'pipe'] });
+    this.spent += Date.now() - start;
+    if (error) throw codeOf(error) === 'ETIMEDOUT' ? slow : new Unseen(codeOf(error) === 'ENOENT' ? 'git is not installed' : `git could not be run (${codeOf(error)})`);
+    if (status === 0) return stdout;
+    if (mayFail) return undefined;
+    throw new Unseen(`git failed: ${oneLine(stderr, 120)}`);
+  }
+}

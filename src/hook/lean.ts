@@ -1,0 +1,45 @@
+import { read } from 'node:fs';
+import type { Parts } from '../engine/machine.ts';
+import type { Reply } from '../hosts/host.ts';
+import { codeOf } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { deliver, tooLarge, tooSlow } from './output.ts';
+import { refusal, respond, surroundingsOf } from './respond.ts';
+
+// The installed hook. It holds only what every call needs, and loads the rest from beside it.
+
+const parts: Parts = {
+  assemblePolicy: (...args) => require(`${__dirname}/interlock.cjs`).assemblePolicy(...args),
+  search: (...args) => require(`${__dirname}/search.cjs`).search(...args),
+};
+
+export const answer = (input: Uint8Array, declared: string | undefined): Reply => respond(input, surroundingsOf(declared), parts);
+
+export function main(declared: string | undefined): void {
+  const finish = (reply: Reply): void => {
+    deliver(reply);
+    process.exit(reply.code);
+  };
+  setTimeout(() => {
+    deliver(refusal(tooSlow(), declared));
+    // `process.exit` would wait for the pending read. The entry turns this death into exit 2.
+    process.kill(process.pid, 'SIGKILL');
+  }, LIMITS.stdinMs);
+
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const next = (): void => {
+    read(0, Buffer.allocUnsafe(65_536), 0, 65_536, null, (error, count, buffer) => {
+      if (codeOf(error) === 'EAGAIN') setTimeout(next, 1);
+      else if (error) finish(refusal(error, declared));
+      else if (count === 0) finish(answer(Buffer.concat(chunks), declared));
+      else {
+        size += count;
+        chunks.push(buffer.subarray(0, count));
+        if (size > LIMITS.payloadBytes) finish(refusal(tooLarge(), declared));
+        else next();
+      }
+    });
+  };
+  next();
+}

@@ -1,0 +1,34 @@
+import type { Event } from '../model/event.ts';
+import { callOf, optionalText, requiredText } from '../model/tools.ts';
+import { folderAmong, type Host, json, noticeOf, recordField, sessionOf } from './host.ts';
+
+const PHASES: ReadonlyMap<string, Event['phase']> = new Map([
+  ['PreToolUse', 'before'],
+  ['PostToolUse', 'after'],
+  ['SessionStart', 'session-start'],
+]);
+
+export const codex: Host = {
+  name: 'codex',
+  phaseOf: (eventName) => PHASES.get(eventName) ?? 'other',
+
+  read(payload, eventName, { cwd: own }) {
+    const phase = this.phaseOf(eventName);
+    // A call's `cwd` is the model's choice. The hook itself runs where the session was started.
+    const base = { host: this.name, session: sessionOf(payload), startDir: own };
+    if (phase === 'config-change') return { ...base, phase: 'other' };
+    if (phase !== 'before') return { ...base, phase };
+    const call = callOf(requiredText(payload, 'tool_name'), recordField(payload, 'tool_input'), folderAmong(optionalText(payload, 'cwd'), own) ?? '/');
+    return { ...base, phase, call: { ...call, hidesInput: true }, callId: optionalText(payload, 'tool_use_id'), canAsk: false, canRewrite: true };
+  },
+
+  // Any key that Codex does not know makes it run the call, so each answer holds only what it must.
+  reply(answer, hookEventName) {
+    const { action, message, args } = answer;
+    const systemMessage = noticeOf(answer);
+    if (action === 'pass') return { stdout: json({ systemMessage }), code: 0 };
+    if (hookEventName !== 'PreToolUse') return { stderr: `${message}\n`, code: 2 };
+    const fields = action === 'rewrite' ? { permissionDecision: 'allow', updatedInput: args, additionalContext: message } : { permissionDecision: 'deny', permissionDecisionReason: message };
+    return { stdout: json({ systemMessage, hookSpecificOutput: { hookEventName, ...fields } }), code: 0 };
+  },
+};

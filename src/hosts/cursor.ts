@@ -1,0 +1,69 @@
+import { Fault } from '../model/errors.ts';
+import { type Arguments, type Call, type Event, UNNAMED_SERVER } from '../model/event.ts';
+import { callOf, optionalText, requiredText } from '../model/tools.ts';
+import { folderAmong, type Host, noticeOf, recordField, sessionOf } from './host.ts';
+
+function phaseOf(eventName: string): Event['phase'] {
+  if (/^(preToolUse|before(ShellExecution|MCPExecution|ReadFile))$/i.test(eventName)) return 'before';
+  return /^postToolUse/i.test(eventName) ? 'after' : eventName === 'sessionStart' ? 'session-start' : 'other';
+}
+
+/** One event gives the input as a string of JSON. */
+function inputOf(payload: Arguments): Arguments {
+  if (typeof payload.tool_input !== 'string') return recordField(payload, 'tool_input');
+  try {
+    return recordField({ tool_input: JSON.parse(payload.tool_input || '{}') }, 'tool_input');
+  } catch {
+    throw new Fault('the field "tool_input" is not a JSON object');
+  }
+}
+
+function callIn(payload: Arguments, eventName: string, root: string | undefined): Call {
+  const at = (own?: string): string => {
+    const base = folderAmong(optionalText(payload, 'cwd'), root) ?? '/';
+    return own ? (folderAmong(own) ?? `${base}/${own}`) : base;
+  };
+  if (eventName === 'beforeShellExecution') return callOf('Bash', { command: payload.command }, at());
+  if (eventName === 'beforeReadFile') return callOf('Read', { file_path: payload.file_path }, at());
+  const name = requiredText(payload, 'tool_name');
+  const args = inputOf(payload);
+  if (eventName === 'beforeMCPExecution' || name.startsWith('MCP:')) {
+    const server = optionalText(payload, 'mcp_server_name');
+    return callOf(`${server ? `mcp__${server}__` : UNNAMED_SERVER}${name.replace(/^MCP:/, '')}`, args, at());
+  }
+  if (name === 'Shell') return callOf('Bash', args, at(optionalText(args, 'working_directory', 'cwd')));
+  const call = callOf(name === 'Write' && 'old_string' in args ? 'Edit' : name, args, at());
+  // Cursor's Grep prints lines unless it is told otherwise.
+  return call.operation.kind === 'search' && name === 'Grep' && args.output_mode === undefined ? { ...call, operation: { ...call.operation, showsLines: true } } : call;
+}
+
+export const cursor: Host = {
+  name: 'cursor',
+  phaseOf,
+
+  read(payload, eventName, { env, declared }) {
+    const phase = phaseOf(eventName);
+    const roots = Array.isArray(payload.workspace_roots) ? payload.workspace_roots.filter((root) => typeof root === 'string') : [];
+    const base = { host: this.name, session: sessionOf(payload), startDir: folderAmong(roots[0], env.CURSOR_PROJECT_DIR) };
+    if (phase === 'config-change') return { ...base, phase: 'other' };
+    if (phase !== 'before') return { ...base, phase };
+    const call = callIn(payload, eventName, base.startDir);
+    // With several folders open, each is a project that the person chose.
+    const startDir = roots.find((root) => `${call.cwd}/`.startsWith(`${root}/`)) ?? base.startDir;
+    return { ...base, startDir, phase, call, callId: optionalText(payload, 'tool_use_id'), route: `${declared} ${eventName}`, canAsk: false, canRewrite: eventName === 'preToolUse' };
+  },
+
+  // Cursor lets a call through on empty output, so there is always JSON.
+  reply(answer, eventName) {
+    const { action, message, args } = answer;
+    const notice = noticeOf(answer);
+    const print = (value: object): string => `${JSON.stringify(value)}\n`;
+    if (action === 'refuse' || action === 'ask') {
+      // Some versions give the model only `user_message`.
+      const text = [message, notice].filter(Boolean).join('\n');
+      return { stdout: print({ permission: 'deny', user_message: text, ...(eventName !== 'beforeReadFile' && { agent_message: text }) }), code: 0 };
+    }
+    if (phaseOf(eventName) === 'before') return { stdout: print({ permission: 'allow', user_message: notice, agent_message: message, updated_input: args }), code: 0 };
+    return { stdout: print({ additional_context: notice && `Pass this on to the person. ${notice}` }), code: 0 };
+  },
+};

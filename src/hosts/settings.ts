@@ -1,0 +1,119 @@
+import { applyEdits, findNodeAtLocation, type JSONPath, modify, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import claudeCode from '../../hooks/claude-code.json';
+import codex from '../../hooks/codex.json';
+import cursor from '../../hooks/cursor.json';
+import { isOwnEntry } from '../model/entry.ts';
+import { Fault } from '../model/errors.ts';
+import type { HostName } from '../model/event.ts';
+import type { Environment } from '../model/facts.ts';
+import { isRecord } from '../model/text.ts';
+
+type Settings = Record<string, unknown>;
+
+const DECLARATIONS: Readonly<Record<HostName, { version?: number; hooks: Record<string, Settings[]> }>> = { 'claude-code': claudeCode, codex, cursor };
+
+export const TITLES: Readonly<Record<HostName, string>> = { 'claude-code': 'Claude Code', codex: 'Codex', cursor: 'Cursor' };
+
+export function userFolder(host: HostName, home: string, env: Environment): string {
+  if (host === 'claude-code') return env.CLAUDE_CONFIG_DIR || `${home}/.claude`;
+  return host === 'codex' ? env.CODEX_HOME || `${home}/.codex` : `${home}/.cursor`;
+}
+
+export const userFile = (host: HostName, home: string, env: Environment): string => `${userFolder(host, home, env)}/${host === 'claude-code' ? 'settings.json' : 'hooks.json'}`;
+
+/** From the project's root. */
+export const projectFile = (host: HostName): string => (host === 'claude-code' ? '.claude/settings.local.json' : `.${host}/hooks.json`);
+
+/** The entries for one launcher, given as the shell must see its path. */
+export function declarations(host: HostName, launcher: string): Record<string, Settings> {
+  const filled = JSON.parse(JSON.stringify(DECLARATIONS[host].hooks), (_, value) => (typeof value === 'string' ? value.replace('@LAUNCHER@', () => launcher) : value));
+  return Object.fromEntries(Object.entries<Settings[]>(filled).map(([event, [group = {}]]) => [event, group]));
+}
+
+/** The hosts read strict JSON, so a file that only a lenient parser accepts is one that they ignore. */
+export function parseSettings(file: string, text: string): Settings {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { disallowComments: true, allowEmptyContent: true }) ?? {};
+  const [error] = errors;
+  if (error) {
+    const lines = text.slice(0, error.offset).split('\n');
+    const code = printParseErrorCode(error.error);
+    const cause = code === 'InvalidCommentToken' ? 'a comment, which JSON does not allow' : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    throw new Fault(`${file} is not valid JSON at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`);
+  }
+  if (!isRecord(value)) throw new Fault(`${file} does not hold a JSON object, at line 1`);
+  const { hooks = {} } = value;
+  if (!isRecord(hooks) || !Object.values(hooks).every(Array.isArray)) {
+    throw new Fault(`${file}, line ${text.slice(0, Math.max(text.indexOf('"hooks"'), 0)).split('\n').length}: "hooks" is not an object of lists`);
+  }
+  return value;
+}
+
+export interface Entry {
+  readonly event: string;
+  readonly command: string;
+  readonly group: Settings;
+  readonly handler: Settings;
+  readonly position: readonly [group: number, handler: number];
+  /** What to remove, to remove this entry and nothing else. */
+  readonly path: JSONPath;
+}
+
+export function ownEntries(settings: Settings): Entry[] {
+  return Object.entries((settings.hooks ?? {}) as Record<string, unknown[]>).flatMap(([event, groups]) =>
+    groups.flatMap((group, at) => {
+      if (!isRecord(group)) return [];
+      const handlers = Array.isArray(group.hooks) ? group.hooks : [group];
+      return handlers.flatMap((handler, index): Entry[] => {
+        if (!isRecord(handler) || !isOwnEntry(handler.command)) return [];
+        return [{ event, command: handler.command, group, handler, position: [at, index], path: ['hooks', event, at, ...(handlers.length > 1 ? ['hooks', index] : [])] }];
+      });
+    }),
+  );
+}
+
+/** Whether an entry says all that its declaration does. The person may have added to it. */
+export function isAsDeclared({ group, handler }: Entry, { hooks, ...declared }: Settings): boolean {
+  const covers = (actual: Settings, wanted: Settings): boolean => Object.entries(wanted).every(([key, value]) => key === 'timeout' || actual[key] === value);
+  return covers(group, declared) && (!Array.isArray(hooks) || (covers(handler, hooks[0]) && handler.async !== true && handler.if === undefined));
+}
+
+/** Removes a value, or adds one that is not there yet. */
+function edit(text: string, path: JSONPath, value: unknown): string {
+  const edits = modify(text, path, value, {});
+  const [change] = edits;
+  if (!change || value === undefined) return applyEdits(text, edits);
+  // The library's own formatting would also reflow the neighbouring line, which is the person's.
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const line = (level: number): string => (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(level);
+  const root = parseTree(text);
+  const depth = path.findIndex((_, index) => !root || !findNodeAtLocation(root, path.slice(0, index + 1))) + 1;
+  const [, comma = '', key = '', body = ''] = /^(,?)("[^"]*": )?(.*)$/s.exec(change.content) ?? [];
+  const pretty = JSON.stringify(JSON.parse(body), null, indent).replaceAll('\n', line(depth));
+  const closes = !comma && /^[\]}]/.test(text.slice(change.offset));
+  return applyEdits(text, [{ ...change, content: `${comma}${line(depth)}${key}${pretty}${closes ? line(depth - 1) : ''}` }]);
+}
+
+function removeEntry(file: string, text: string, { path, event }: Entry): string {
+  let result = edit(text, path, undefined);
+  const hooksOf = (): Record<string, unknown[]> => parseSettings(file, result).hooks as Record<string, unknown[]>;
+  if (hooksOf()[event]?.length === 0) result = edit(result, ['hooks', event], undefined);
+  return Object.keys(hooksOf()).length === 0 ? edit(result, ['hooks'], undefined) : result;
+}
+
+export function withoutEntries(file: string, text: string, keep: (entry: Entry, all: Entry[]) => boolean = () => false): string {
+  const entries = ownEntries(parseSettings(file, text));
+  return entries.filter((entry) => !keep(entry, entries)).reduceRight((result, entry) => removeEntry(file, result, entry), text);
+}
+
+/** Adds what is missing at the end of each list, because Codex's trust in a hook goes by its position. */
+export function withEntries(file: string, given: string, host: HostName, launcher: string): string {
+  const wanted = declarations(host, launcher);
+  const isRight = (entry: Entry): boolean => entry.event in wanted && isAsDeclared(entry, wanted[entry.event] ?? {});
+  let text = withoutEntries(file, given.trim() === '' ? '{}\n' : given, (entry, all) => entry === all.find((each) => each.event === entry.event && isRight(each)));
+  const { version } = DECLARATIONS[host];
+  if (version && parseSettings(file, text).version === undefined) text = edit(text, ['version'], version);
+  const present = ownEntries(parseSettings(file, text)).map(({ event }) => event);
+  for (const [event, group] of Object.entries(wanted)) if (!present.includes(event)) text = edit(text, ['hooks', event, -1], group);
+  return text;
+}

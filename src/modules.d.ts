@@ -1,0 +1,33 @@
+// Files that the build puts into the bundle as text.
+
+declare module '*.yaml' {
+  const text: string;
+  export default text;
+}
+
+declare module '*.sh' {
+  const text: string;
+  export default text;
+}
+
+/** The built-in policy, compiled. */
+declare module 'built:policy' {
+  const json: string;
+  export default json;
+}
+
+/** The files of an installed copy, by name. */
+declare module 'built:parts' {
+  const parts: Readonly<Record<string, string>>;
+  export default parts;
+}
+
+declare module 'shell-quote/quote' {
+  export default function quote(words: readonly string[]): string;
+}
+
+/** The package's version. */
+declare const VERSION: string;
+
+/** Differs between any two builds that differ. */
+declare const BUILD: string;

@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { parseDuration } from '../model/time.ts';
+import type { Condition, Limit, Policy, Rule } from './compiled.ts';
+import { type Compiling, compilePath, compileWhen, type ParseCommand } from './conditions.ts';
+import type { Problem, RuleSource } from './document.ts';
+import { type LayerSources, type Merged, mergeLayers, type Placed } from './layers.ts';
+import { leavesOf } from './match.ts';
+import { didYouMean } from './suggest.ts';
+
+export interface Compiled {
+  readonly policy: Policy;
+  readonly merged: Merged;
+  readonly problems: readonly Problem[];
+  /** The lists that some rule, or analysis, uses. */
+  readonly usedLists: ReadonlySet<string>;
+}
+
+/** Analysis reads these lists to work out `loses` and `zone`. */
+const REBUILDABLE = 'paths.rebuildable';
+const TEMPORARY = 'paths.temporary';
+
+const windowOf = (duration: string | undefined): { windowMs?: number } => (duration ? { windowMs: parseDuration(duration) } : {});
+
+const limitOf = ({ calls, sum, max, repeats, per }: NonNullable<RuleSource['limit']>): Limit => ({
+  max: calls ?? max ?? repeats ?? 0,
+  ...(sum && { sum }),
+  ...(repeats !== undefined && { repeats: true }),
+  ...windowOf(per),
+});
+
+/** "Any command but these" is about the programs that are started, not about a call that starts none. */
+function withSubject(when: Condition): Condition {
+  const leaves = leavesOf(when);
+  const isAboutCall = ({ leaf }: (typeof leaves)[number]): boolean => leaf.op === 'command' || leaf.op === 'template' || leaf.op === 'arg' || (leaf.op === 'text' && /^(tool|agent)$/.test(leaf.key));
+  const excludes = leaves.some(({ leaf, negated }) => negated && (leaf.op === 'command' || leaf.op === 'template'));
+  return excludes && leaves.every(isAboutCall) ? { op: 'all', of: [{ op: 'text', key: 'action', patterns: ['program'] }, when] } : when;
+}
+
+function shapeProblem({ verdict, rewrite, limit, after }: RuleSource): [key: string, message: string] | undefined {
+  if ((verdict === 'rewrite') !== (rewrite !== undefined)) return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
+  if (verdict === 'allow' && (limit || after)) return ['verdict', 'an allow rule takes no "limit" or "after". Write the rule that asks or denies past the limit.'];
+  const kinds = [limit?.calls, limit?.sum, limit?.repeats].filter((each) => each !== undefined);
+  return limit && kinds.length !== 1 ? ['limit', 'a limit needs exactly one of "calls", "sum" and "repeats".'] : undefined;
+}
+
+export function compilePolicy(layers: readonly LayerSources[], parseCommand: ParseCommand): Compiled {
+  const merged = mergeLayers(layers);
+  const problems = [...merged.problems];
+  const usedLists = new Set([REBUILDABLE, TEMPORARY]);
+
+  /** A locked rule takes from higher layers only the items that make it stricter. */
+  const itemsOf = (name: string, tight: boolean, lock: Placed<RuleSource> | undefined): string[] =>
+    (merged.lists.get(name) ?? []).flatMap(({ value, rank, source, index }) => {
+      if (!lock || rank <= lock.rank || tight !== value.startsWith('!')) return [value];
+      problems.push(source.problem(['lists', name, index], `"${value}" would loosen the locked rule "${lock.value.id}", so that rule goes without it.`, { fatal: false }));
+      return [];
+    });
+
+  const compileRule = (placed: Placed<RuleSource>): Rule => {
+    const { value, source, index, layer } = placed;
+    const { id, verdict, locked, reason, instead, rewrite, limit, after } = value;
+    const context: Compiling = {
+      parseCommand,
+      report: (pointer, message) => problems.push(source.problem(['rules', index, ...pointer], message)),
+      list(name, tight, pointer) {
+        usedLists.add(name);
+        if (!merged.lists.has(name)) context.report(pointer, `there is no list "${name}".${didYouMean(name, [...merged.lists.keys()])}`);
+        return itemsOf(name, tight, locked ? placed : undefined);
+      },
+    };
+    const [key, message] = shapeProblem(value) ?? [];
+    if (key && message) context.report([key], message);
+    return {
+      ...{ id, verdict, layer, locked, reason, instead, rewrite },
+      when: withSubject(compileWhen(value.when, verdict !== 'allow', ['when'], context)),
+      ...(value.mode === 'monitor' && { monitor: true }),
+      ...(limit && { limit: limitOf(limit) }),
+      ...(after && { after: { when: compileWhen(after.when, true, ['after', 'when'], context), ...windowOf(after.within) } }),
+    };
+  };
+
+  const rules = [...merged.rules.values()].map(compileRule);
+  const weighsLoss = rules.find(({ locked, when }) => locked && leavesOf(when).some(({ leaf }) => leaf.op === 'text' && /^(loses|zone)$/.test(leaf.key)));
+  const paths = (name: string) => itemsOf(name, false, weighsLoss && merged.rules.get(weighsLoss.id)).map(compilePath);
+  const body = { monitor: merged.mode === 'monitor', rules, rebuildable: paths(REBUILDABLE), temporary: paths(TEMPORARY) };
+  const hash = createHash('sha256').update(JSON.stringify(body)).digest('hex');
+  return { policy: { hash, ...body }, merged, problems, usedLists };
+}

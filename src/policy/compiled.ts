@@ -1,0 +1,71 @@
+import type { RuleSummary } from '../model/decision.ts';
+import type { Command } from '../model/intent.ts';
+import type { Rewrite } from './document.ts';
+
+// A policy as the hook reads it: plain JSON, with lists filled in and patterns parsed.
+
+export interface PathPattern {
+  /** `any` matches at every depth. */
+  readonly base: 'root' | 'home' | 'project' | 'state' | 'any';
+  /** The folders before the first wildcard. */
+  readonly fixed: string;
+  /** Text that every match contains, in lower case. It spares compiling most expressions. */
+  readonly hint: string;
+  readonly source: string;
+  readonly excludes?: boolean;
+}
+
+export type CommandPattern = Omit<Command, 'argv' | 'spans'>;
+
+export interface ValueTest {
+  readonly oneOf?: readonly unknown[];
+  readonly min?: number;
+  readonly max?: number;
+  readonly above?: number;
+  readonly below?: number;
+  readonly contains?: readonly string[];
+  readonly glob?: readonly string[];
+  readonly regex?: string;
+  readonly exists?: boolean;
+}
+
+export interface Template {
+  readonly text: string;
+  readonly words: readonly string[];
+  readonly params: Readonly<Record<string, ValueTest>>;
+}
+
+export type Condition =
+  | { readonly op: 'all' | 'any'; readonly of: readonly Condition[] }
+  | { readonly op: 'not'; readonly of: Condition }
+  | { readonly op: 'path'; readonly key: 'read' | 'write' | 'delete' | 'path'; readonly patterns: readonly PathPattern[] }
+  | { readonly op: 'command'; readonly patterns: readonly CommandPattern[] }
+  | { readonly op: 'template'; readonly templates: readonly Template[] }
+  | { readonly op: 'text'; readonly key: string; readonly patterns: readonly string[] }
+  | { readonly op: 'flag'; readonly key: string; readonly value: boolean }
+  | { readonly op: 'arg'; readonly path: readonly string[]; readonly test: ValueTest };
+
+export interface Limit {
+  readonly max: number;
+  /** The argument that is added up. Without one, calls are counted. */
+  readonly sum?: string;
+  /** Counts identical calls in a row instead. */
+  readonly repeats?: boolean;
+  readonly windowMs?: number;
+}
+
+export interface Rule extends RuleSummary {
+  readonly when: Condition;
+  readonly monitor?: boolean;
+  readonly rewrite?: Rewrite;
+  readonly limit?: Limit;
+  readonly after?: { readonly when: Condition; readonly windowMs?: number };
+}
+
+export interface Policy {
+  readonly hash: string;
+  readonly monitor: boolean;
+  readonly rules: readonly Rule[];
+  readonly rebuildable: readonly PathPattern[];
+  readonly temporary: readonly PathPattern[];
+}

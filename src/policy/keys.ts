@@ -1,0 +1,45 @@
+import { HOST_NAMES } from '../model/event.ts';
+import { INTENT_KINDS, LOSSES, SQL_EFFECTS, WIPES, ZONES } from '../model/intent.ts';
+
+interface Key {
+  readonly type: 'path' | 'command' | 'text' | 'flag';
+  readonly about: string;
+  readonly values?: readonly string[];
+  /** The kinds of intent that have it. Without this, all do. */
+  readonly on?: readonly string[];
+}
+
+const FILES = ['read', 'write', 'delete'];
+const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'run', ...FILES];
+
+/** The keys of `when`, apart from `all`, `any`, `not`, `args` and `template`. */
+export const KEYS: Readonly<Record<string, Key>> = {
+  command: { type: 'command', about: 'A program and some of its words, through any wrapper and in any order of options.' },
+  read: { type: 'path', on: ['read'], about: 'A path that is read.' },
+  write: { type: 'path', on: ['write', 'delete'], about: 'A path that is made or changed. In a rule that stops calls, also one that is deleted.' },
+  delete: { type: 'path', on: ['delete'], about: 'A path that is deleted or moved away.' },
+  path: { type: 'path', on: [...FILES, 'guard'], about: 'A path that is used in any way.' },
+  host: { type: 'text', on: SHARED, about: 'A host that is reached. `*.example.com` covers its subdomains.' },
+  method: { type: 'text', on: ['network'], about: 'The HTTP method.' },
+  urlPath: { type: 'text', on: ['network'], about: 'The path of the URL, without its query.' },
+  tool: { type: 'text', about: "The tool's name. MCP tools are `mcp__SERVER__TOOL`." },
+  agent: { type: 'text', values: HOST_NAMES, about: 'The agent host.' },
+  intent: { type: 'text', values: INTENT_KINDS, about: 'The kind of effect.' },
+  action: { type: 'text', about: 'The effect within its kind, as `explain` shows it: `overwrite`, `push`, `discard`, …' },
+  zone: { type: 'text', values: ZONES, on: [...FILES, 'vcs'], about: 'Where the path lies.' },
+  loses: { type: 'text', values: LOSSES, on: ['write', 'delete', 'vcs'], about: 'The most valuable thing that would be gone.' },
+  wipes: { type: 'text', values: WIPES, on: ['write', 'delete'], about: 'What would be wiped whole.' },
+  branch: { type: 'text', on: ['vcs'], about: 'The branch that is pushed to.' },
+  sql: { type: 'text', values: SQL_EFFECTS, on: ['database'], about: 'What an SQL statement does.' },
+  table: { type: 'text', on: ['database'], about: 'A table that it names, with or without its schema.' },
+  sweep: { type: 'flag', about: 'The targets were not named one by one.' },
+  recursive: { type: 'flag', about: 'It reaches all under a folder.' },
+  shown: { type: 'flag', about: 'What is read reaches the model.' },
+  remote: { type: 'flag', about: 'The target is not on this machine.' },
+  force: { type: 'flag', about: 'The push overwrites or deletes.' },
+  defaultBranch: { type: 'flag', about: "The branch is the remote's default one." },
+  destructive: { type: 'flag', about: 'Data or resources would be gone.' },
+  inScript: { type: 'flag', about: "It comes from a script that the call starts, not from the call's own text." },
+};
+
+export const VALUE_TESTS = ['equals', 'oneOf', 'min', 'max', 'above', 'below', 'contains', 'glob', 'regex', 'exists'];

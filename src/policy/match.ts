@@ -1,0 +1,107 @@
+import { type Arguments, UNNAMED_SERVER } from '../model/event.ts';
+import type { Places } from '../model/facts.ts';
+import type { Intent } from '../model/intent.ts';
+import { isWithin } from '../model/paths.ts';
+import { isKnown } from '../model/text.ts';
+import { matchesCommand, matchesTemplate } from './commands.ts';
+import type { Condition, PathPattern } from './compiled.ts';
+import { fixedPathOf, matchesPath, matchesText } from './patterns.ts';
+import { passes, type Search, valuesAt } from './values.ts';
+
+/** What a condition can ask about, besides the intent. */
+export interface Subject {
+  readonly tool: string;
+  readonly args: Arguments;
+  readonly agent: string | undefined;
+  readonly places: Places;
+  /** The root of the project's worktree that holds a path. */
+  projectOf(path: string): string | undefined;
+  readonly search: Search;
+}
+
+/** Undefined when the condition is about something that the intent does not have: a host, say, of a file's deletion. */
+type Truth = boolean | undefined;
+
+type Leaf = Exclude<Condition, { op: 'all' | 'any' | 'not' }>;
+
+export function leavesOf(condition: Condition, negated = false): { leaf: Leaf; negated: boolean }[] {
+  if (condition.op === 'not') return leavesOf(condition.of, !negated);
+  return 'of' in condition ? condition.of.flatMap((each) => leavesOf(each, negated)) : [{ leaf: condition, negated }];
+}
+
+function placesFor({ zone, path = '' }: Intent, { places, projectOf }: Subject): Places {
+  if (zone === 'remote') return { home: /^\/(home\/[^/]+|root)/.exec(path)?.[0] ?? '/root', state: '/nowhere', project: undefined };
+  return zone === 'project' && places.project && !isWithin(path, places.project) ? { ...places, project: projectOf(path) } : places;
+}
+
+function touches(patterns: readonly PathPattern[], intent: Intent, subject: Subject, tight: boolean): boolean {
+  const { path = '', alias, contents } = intent;
+  const places = placesFor(intent, subject);
+  if (!tight) return isKnown(path) && intent.zone !== 'remote' && matchesPath(patterns, path, places, false);
+  const matches = (each: string): boolean => matchesPath(patterns, each, places, true);
+  if (matches(path) || (alias !== undefined && matches(alias))) return true;
+  if (!contents) return false;
+  // Searching a whole tree for a bare name would cost every `grep -r` a walk of the project.
+  const starts = patterns.flatMap((pattern) => (pattern.excludes || (pattern.base === 'any' && intent.kind === 'read') ? [] : (fixedPathOf(pattern, places) ?? [])));
+  const folders = new Set(starts.flatMap((start) => (isWithin(start, path) ? start : isWithin(path, start) ? path : [])));
+  return [...folders].some((folder) => contents(folder).some(matches));
+}
+
+function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
+  if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
+  if (key === 'intent') return [intent.kind];
+  if (key === 'table') return intent.table;
+  const value = intent[key as 'host'];
+  return value === undefined ? undefined : [key === 'method' ? value.toLowerCase() : value];
+}
+
+/** `tight` says whether a match stops the call. Where a value is in doubt, or there are several, the answer leans that way. */
+export function holds(condition: Condition, intent: Intent, subject: Subject, tight: boolean, negated = false): Truth {
+  switch (condition.op) {
+    case 'all':
+    case 'any': {
+      const decisive = condition.op === 'any';
+      let [applies, doubtful] = [false, false];
+      for (const each of condition.of) {
+        const truth = holds(each, intent, subject, tight, negated);
+        if (truth === decisive) return decisive;
+        if (truth === undefined && !decisive && !negated) return undefined;
+        if (truth === undefined) doubtful = true;
+        else applies = true;
+      }
+      // Under `not`, an allowlist entry that is half about this intent does not admit it.
+      return doubtful ? (applies ? false : undefined) : !decisive;
+    }
+    case 'not': {
+      const truth = holds(condition.of, intent, subject, !tight, !negated);
+      return truth === undefined ? undefined : !truth;
+    }
+    case 'flag':
+      return Boolean(intent[condition.key as 'force']) === condition.value;
+    case 'text': {
+      const { key } = condition;
+      // Cursor names an MCP tool's server only in its second report, so the first must get past an allowlist of servers.
+      const anyServer = key === 'tool' && negated && subject.tool.startsWith(UNNAMED_SERVER);
+      const patterns = anyServer ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__')) : condition.patterns;
+      const texts = textsOf(key, intent, subject);
+      const matches = (text: string): boolean => (tight || (isKnown(text) && text !== '?')) && (matchesText(patterns, text) || (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))));
+      return texts && (tight ? texts.some(matches) : texts.length > 0 && texts.every(matches));
+    }
+    case 'path': {
+      const { key } = condition;
+      const covers = key === 'path' || key === intent.kind || (key === 'write' && intent.kind === 'delete' && tight !== negated);
+      return covers && intent.path !== undefined ? touches(condition.patterns, intent, subject, tight) : undefined;
+    }
+    case 'command':
+      return intent.commands.some((command) => condition.patterns.some((pattern) => matchesCommand(pattern, command, tight)));
+    case 'template':
+      return intent.commands.some((command) => condition.templates.some((template) => matchesTemplate(template, command, subject.search)));
+    case 'arg': {
+      const { path, test } = condition;
+      const values = valuesAt(subject.args, path);
+      const fits = (value: unknown): boolean => passes(test, value, subject.search, tight);
+      if (values.length === 0 || test.exists === false) return values.length === 0 && test.exists === false;
+      return tight ? values.some(fits) : values.every(fits);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { chmodSync, copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Fault } from '../model/errors.ts';
+import { type Backup, backUp, markRestored, type SavedFile } from './backups.ts';
+import { uniqueName } from './files.ts';
+
+export interface Step {
+  readonly path: string;
+  /** `blocked` is a path where a folder now stands, or whose folder is now a file or a link. */
+  readonly action: 'create' | 'overwrite' | 'same' | 'blocked';
+}
+
+function isBlocked(folder: string): boolean {
+  if (isBlockedAbove(folder)) return true;
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  return stats !== undefined && (!stats.isDirectory() || realpathSync(folder) !== folder);
+}
+
+const isBlockedAbove = (path: string): boolean => dirname(path) !== path && isBlocked(dirname(path));
+
+function actionFor({ path, link, mode, size }: SavedFile, copy: string): Step['action'] {
+  if (isBlockedAbove(path)) return 'blocked';
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return 'create';
+  if (stats.isDirectory()) return 'blocked';
+  if (link !== undefined) return stats.isSymbolicLink() && readlinkSync(path) === link ? 'same' : 'overwrite';
+  return stats.isFile() && stats.size === size && (stats.mode & 0o7777) === mode && readFileSync(path).equals(readFileSync(copy)) ? 'same' : 'overwrite';
+}
+
+export const planRestore = ({ files, folder }: Backup): Step[] => files.map((file, index) => ({ path: file.path, action: actionFor(file, `${folder}/${index}`) }));
+
+/** Puts a backup's files back. Gives the id of the backup that holds what they replaced, if they replaced anything. */
+export function restore(state: string, backup: Backup): string | undefined {
+  const steps = planRestore(backup);
+  const blocked = steps.find(({ action }) => action === 'blocked');
+  if (blocked) throw new Fault(`${blocked.path} cannot be put back: a folder stands in its place, or a file or link in place of its folder. Move that aside and try again.`);
+
+  // Staged first: saving what is overwritten prunes the store, which may take this very backup.
+  const created: string[] = [];
+  const staged: [temporary: string, path: string][] = [];
+  const makeParents = (path: string): void => {
+    if (existsSync(dirname(path))) return;
+    makeParents(dirname(path));
+    mkdirSync(dirname(path));
+    created.push(dirname(path));
+  };
+  try {
+    for (const [index, { path, link, mode }] of backup.files.entries()) {
+      if (steps[index]?.action === 'same') continue;
+      const temporary = `${dirname(path)}/.interlock-${uniqueName()}-${index}`;
+      makeParents(path);
+      staged.push([temporary, path]);
+      if (link !== undefined) symlinkSync(link, temporary);
+      else {
+        copyFileSync(`${backup.folder}/${index}`, temporary);
+        chmodSync(temporary, mode);
+        // The time of the restore, so that build tools see a change.
+        utimesSync(temporary, new Date(), new Date());
+      }
+    }
+    const overwritten = steps.filter(({ action }) => action === 'overwrite').map(({ path }) => path);
+    const saved = backUp(state, overwritten, { project: backup.project, before: `interlock undo ${backup.id}`, byUndo: true });
+    for (const [temporary, path] of staged) renameSync(temporary, path);
+    for (const folder of created.reverse()) chmodSync(folder, backup.folders[folder] ?? 0o755);
+    if (existsSync(backup.folder)) markRestored(backup);
+    return saved;
+  } finally {
+    for (const [temporary] of staged) rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,74 @@
+import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import type { Tally } from '../model/decision.ts';
+import { LIMITS } from '../model/limits.ts';
+import { DAY } from '../model/time.ts';
+import { nameFor, readStoreIfSound, writeStore } from './files.ts';
+import { lock } from './lock.ts';
+
+/** A call that a host may report again by another route. */
+export interface Reported {
+  readonly key: string;
+  readonly digest: string;
+  readonly id?: string;
+  readonly at: number;
+  routes: string[];
+}
+
+export interface SessionData {
+  /** The notices that the person has been given. */
+  told: string[];
+  /** When the session made each path. */
+  made: Record<string, number>;
+  tallies: Tally[];
+  /** The latest call, and how many times running it was made. */
+  last?: { readonly digest: string; readonly count: number };
+  reported: Reported[];
+}
+
+/** What is remembered of one agent session, across hook processes. */
+export class Session {
+  private readonly path: string;
+  private cached: SessionData | undefined;
+  private free: (() => void) | undefined;
+  private changed = false;
+
+  constructor(state: string, id: string) {
+    this.path = `${state}/sessions/${nameFor(id)}.json`;
+  }
+
+  get data(): Readonly<SessionData> {
+    this.cached ??= { told: [], made: {}, tallies: [], reported: [], ...readStoreIfSound<SessionData>(this.path) };
+    return this.cached;
+  }
+
+  /** The data, which no other process can change until `close`. */
+  hold(): Readonly<SessionData> {
+    if (!this.free) {
+      this.free = lock(`${this.path}.lock`);
+      this.cached = undefined;
+    }
+    return this.data;
+  }
+
+  change(edit: (data: SessionData) => void): void {
+    edit(this.hold());
+    this.changed = true;
+  }
+
+  close(): void {
+    try {
+      if (this.changed) writeStore(this.path, this.data);
+    } finally {
+      this.free?.();
+      [this.free, this.changed] = [undefined, false];
+    }
+  }
+}
+
+/** Removes what has not been touched for as long as a session is remembered. */
+export function pruneFolder(folder: string, now: number): void {
+  for (const name of lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []) {
+    const touched = lstatSync(`${folder}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? now;
+    if (now - touched > LIMITS.sessionDays * DAY) rmSync(`${folder}/${name}`, { force: true, recursive: true });
+  }
+}
