@@ -136,7 +136,7 @@ rules:
 
   - id: secret.file-shown
     verdict: ask
-    when: { read: $paths.secrets, shown: true }
+    when: { read: $paths.secrets, shown: true, absent: false }
     reason: That would show the project's secrets to the model.
     instead: 'Use the file without printing it, or list only its names: cut -d= -f1 FILE.'
     examples:

@@ -78,11 +78,22 @@ export function isAsDeclared({ group, handler }: Entry, { hooks, ...declared }: 
   return covers(group, declared) && (!Array.isArray(hooks) || (covers(handler, hooks[0]) && handler.async !== true && handler.if === undefined));
 }
 
-/** Removes a value, or adds one that is not there yet. */
-function edit(text: string, path: JSONPath, value: unknown): string {
-  const edits = modify(text, path, value, {});
-  const [change] = edits;
-  if (!change || value === undefined) return applyEdits(text, edits);
+/** The library's own removal of a list's last item cuts up to the bracket, and in compact JSON one character short. */
+function remove(text: string, path: JSONPath): string {
+  const root = parseTree(text);
+  const value = root && findNodeAtLocation(root, path);
+  const node = value?.parent?.type === 'property' ? value.parent : value;
+  if (!node?.parent?.children) return text;
+  const { children, offset, length } = node.parent;
+  const [before, after] = [-1, 1].map((step) => children[children.indexOf(node) + step]);
+  const [start, end] = before ? [before.offset + before.length, node.offset + node.length] : after ? [node.offset, after.offset] : [offset + 1, offset + length - 1];
+  return text.slice(0, start) + text.slice(end);
+}
+
+/** Adds a value that is not there yet. */
+function add(text: string, path: JSONPath, value: unknown): string {
+  const [change] = modify(text, path, value, {});
+  if (!change) return text;
   // The library's own formatting would also reflow the neighbouring line, which is the person's.
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const line = (level: number): string => (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(level);
@@ -95,10 +106,10 @@ function edit(text: string, path: JSONPath, value: unknown): string {
 }
 
 function removeEntry(file: string, text: string, { path, event }: Entry): string {
-  let result = edit(text, path, undefined);
+  let result = remove(text, path);
   const hooksOf = (): Record<string, unknown[]> => parseSettings(file, result).hooks as Record<string, unknown[]>;
-  if (hooksOf()[event]?.length === 0) result = edit(result, ['hooks', event], undefined);
-  return Object.keys(hooksOf()).length === 0 ? edit(result, ['hooks'], undefined) : result;
+  if (hooksOf()[event]?.length === 0) result = remove(result, ['hooks', event]);
+  return Object.keys(hooksOf()).length === 0 ? remove(result, ['hooks']) : result;
 }
 
 export function withoutEntries(file: string, text: string, keep: (entry: Entry, all: Entry[]) => boolean = () => false): string {
@@ -112,8 +123,8 @@ export function withEntries(file: string, given: string, host: HostName, launche
   const isRight = (entry: Entry): boolean => entry.event in wanted && isAsDeclared(entry, wanted[entry.event] ?? {});
   let text = withoutEntries(file, given.trim() === '' ? '{}\n' : given, (entry, all) => entry === all.find((each) => each.event === entry.event && isRight(each)));
   const { version } = DECLARATIONS[host];
-  if (version && parseSettings(file, text).version === undefined) text = edit(text, ['version'], version);
+  if (version && parseSettings(file, text).version === undefined) text = add(text, ['version'], version);
   const present = ownEntries(parseSettings(file, text)).map(({ event }) => event);
-  for (const [event, group] of Object.entries(wanted)) if (!present.includes(event)) text = edit(text, ['hooks', event, -1], group);
+  for (const [event, group] of Object.entries(wanted)) if (!present.includes(event)) text = add(text, ['hooks', event, -1], group);
   return text;
 }

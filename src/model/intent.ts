@@ -56,6 +56,8 @@ export interface Command {
   readonly options: readonly Option[];
   /** How many leading operands name a subcommand. Absent for a program that is not known. */
   readonly subcommands?: number;
+  /** It stands in a script, not in the call. */
+  readonly inScript?: boolean;
   /** Where each of `argv` stands in the call's own text. Absent when the command is inside a string or a script. */
   readonly spans?: readonly (Span | undefined)[];
 }
@@ -83,6 +85,8 @@ export interface Effect {
   contents?: (under: string) => readonly string[];
   /** The content reaches the model. */
   shown?: boolean;
+  /** Nothing is there to read, or only what the call itself wrote. */
+  absent?: boolean;
 
   host?: string;
   method?: string;

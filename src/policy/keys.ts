@@ -10,7 +10,7 @@ interface Key {
 }
 
 const FILES = ['read', 'write', 'delete'];
-const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'run', ...FILES];
+const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'run', 'write', 'delete'];
 
 /** The keys of `when`, apart from `all`, `any`, `not`, `args` and `template`. */
 export const KEYS: Readonly<Record<string, Key>> = {
@@ -35,6 +35,7 @@ export const KEYS: Readonly<Record<string, Key>> = {
   sweep: { type: 'flag', about: 'The targets were not named one by one.' },
   recursive: { type: 'flag', about: 'It reaches all under a folder.' },
   shown: { type: 'flag', about: 'What is read reaches the model.' },
+  absent: { type: 'flag', about: 'Nothing is there to read, or only what the call itself wrote.' },
   remote: { type: 'flag', about: 'The target is not on this machine.' },
   force: { type: 'flag', about: 'The push overwrites or deletes.' },
   defaultBranch: { type: 'flag', about: "The branch is the remote's default one." },

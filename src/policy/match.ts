@@ -1,10 +1,10 @@
 import { type Arguments, UNNAMED_SERVER } from '../model/event.ts';
 import type { Places } from '../model/facts.ts';
-import type { Intent } from '../model/intent.ts';
+import type { Command, Intent } from '../model/intent.ts';
 import { isWithin } from '../model/paths.ts';
 import { isKnown } from '../model/text.ts';
 import { matchesCommand, matchesTemplate } from './commands.ts';
-import type { Condition, PathPattern } from './compiled.ts';
+import type { CommandPattern, Condition, PathPattern } from './compiled.ts';
 import { fixedPathOf, matchesPath, matchesText } from './patterns.ts';
 import { passes, type Search, valuesAt } from './values.ts';
 
@@ -46,6 +46,10 @@ function touches(patterns: readonly PathPattern[], intent: Intent, subject: Subj
   const folders = new Set(starts.flatMap((start) => (isWithin(start, path) ? start : isWithin(path, start) ? path : [])));
   return [...folders].some((folder) => contents(folder).some(matches));
 }
+
+/** An allowlist that admits `xargs` does not admit all that xargs can start: only what the pattern names, and scripts. */
+const admits = ({ program, operands }: CommandPattern, started: readonly Command[]): boolean =>
+  started.every((each) => each.inScript || each.program === program || operands.some(({ text }) => text === each.argv[0]));
 
 function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
   if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
@@ -93,7 +97,9 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       return covers && intent.path !== undefined ? touches(condition.patterns, intent, subject, tight) : undefined;
     }
     case 'command':
-      return intent.commands.some((command) => condition.patterns.some((pattern) => matchesCommand(pattern, command, tight)));
+      return intent.commands.some((command, at) =>
+        condition.patterns.some((pattern) => matchesCommand(pattern, command, tight) && (!negated || tight || admits(pattern, intent.commands.slice(at + 1)))),
+      );
     case 'template':
       return intent.commands.some((command) => condition.templates.some((template) => matchesTemplate(template, command, subject.search)));
     case 'arg': {

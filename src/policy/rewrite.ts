@@ -7,7 +7,7 @@ import { matchesCommand } from './commands.ts';
 import type { Rule } from './compiled.ts';
 import { listOf } from './document.ts';
 import { leavesOf } from './match.ts';
-import { numberOf, valuesAt } from './values.ts';
+import { numberOf, placesAt, valuesAt } from './values.ts';
 
 type Splice = readonly [Span | undefined, string];
 
@@ -61,7 +61,7 @@ export function editFor(rule: Rule, intent: Intent, args: Arguments): Edit | und
   }
   for (const [key, most] of Object.entries(cap)) {
     if (key.startsWith('-')) option(key, (now) => (now === undefined || numberOf(now) <= most ? undefined : String(most)));
-    else if (valuesAt(args, key.split('.')).some((value) => !(numberOf(value) <= most))) fields.push([key.split('.'), most]);
+    else for (const [path, value] of placesAt(args, key.split('.'))) if (!(numberOf(value) <= most)) fields.push([path, most]);
   }
   return splices.every((splice): splice is readonly [Span, string] => splice[0] !== undefined) ? { fields, splices } : undefined;
 }

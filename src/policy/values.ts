@@ -1,17 +1,19 @@
-import { isKnown, isRecord } from '../model/text.ts';
+import { isKnown } from '../model/text.ts';
 import type { ValueTest } from './compiled.ts';
 import { wildcard } from './patterns.ts';
 
 /** Whether a regular expression matches somewhere in a text. It runs in linear time, and is loaded when first needed. */
 export type Search = (expression: string, text: string) => boolean;
 
-/** The values at a path. A list on the way, or at its end, gives each of its items. */
-export function valuesAt(value: unknown, path: readonly string[]): unknown[] {
+/** The values at a path, each with its exact way. A list on the path, or at its end, gives each of its items. */
+export function placesAt(value: unknown, path: readonly string[], way: string[] = []): [string[], unknown][] {
   const [key, ...rest] = path;
-  if (Array.isArray(value)) return key !== undefined && /^\d+$/.test(key) ? valuesAt(value[Number(key)], rest) : value.flatMap((item) => valuesAt(item, path));
-  if (key === undefined) return value === undefined ? [] : [value];
-  return isRecord(value) && Object.hasOwn(value, key) ? valuesAt(value[key], rest) : [];
+  if (Array.isArray(value) && !/^\d+$/.test(key ?? '')) return value.flatMap((item, index) => placesAt(item, path, [...way, String(index)]));
+  if (key === undefined) return value === undefined ? [] : [[way, value]];
+  return typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? placesAt(Reflect.get(value, key), rest, [...way, key]) : [];
 }
+
+export const valuesAt = (value: unknown, path: readonly string[]): unknown[] => placesAt(value, path).map(([, each]) => each);
 
 /** Tools take "500" for 500, so a rule does too. */
 export const numberOf = (value: unknown): number => (typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : Number.NaN);

@@ -8,7 +8,7 @@ import { expandGlob, quoteGlob } from '../shell/glob.ts';
 import { ifSeen, walk } from './disk.ts';
 import { isHere, type Location, locate } from './locate.ts';
 import { assess, type LossFacts, lossByName } from './loss.ts';
-import { isDisk, wipeOf } from './zones.ts';
+import { isDisk, wipeOf, zoneOf } from './zones.ts';
 
 const EVERYTHING = /^(\.?\*+|\*\.\*)$/;
 
@@ -32,6 +32,12 @@ export function listedPaths({ analysis }: Scope, word: string): readonly string[
   return paths?.every(isKnown) ? paths : undefined;
 }
 
+function isAbsent({ analysis: { disk, intents }, commands }: Scope, path: string, word: string): boolean {
+  if (disk.type(path)) return disk.origin(path) === undefined && isKnown(disk.written(path) ?? '');
+  // An earlier program that was given the name may have made the file.
+  return !intents.some((intent) => intent.action === 'program' && intent.commands.at(-1)?.subcommands !== 0 && intent.commands.some((each) => !commands.includes(each) && each.argv.includes(word)));
+}
+
 /** Reads a file. The text that comes back remembers where it is from. */
 export function reads(scope: Scope, word: string, options: { recursive?: boolean } = {}): string {
   const { disk, holes } = scope.analysis;
@@ -40,21 +46,24 @@ export function reads(scope: Scope, word: string, options: { recursive?: boolean
   if (holes.whole(word)) return holes.derive(holes.spell(word), word, { text: holes.whole(word)?.text });
   const here = isHere(at);
   const original = here ? disk.origin(at.path) : undefined;
-  const read = emit(scope, { kind: 'read', ...at, ...(original && { path: original }), ...reach(scope, at, options.recursive) });
+  const read = emit(scope, { kind: 'read', ...at, ...(original && { path: original }), ...reach(scope, at, options.recursive), ...(here && isAbsent(scope, at.path, word) && { absent: true }) });
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
     text: () => (here ? disk.text(at.path) : undefined),
   });
 }
 
-function lossAt(scope: Scope, at: Location, verb: string): LossFacts {
+function lossAt(scope: Scope, at: Location, verb: string): LossFacts & Pick<Effect, 'zone'> {
   const { disk, setting } = scope.analysis;
   if (at.zone === 'remote') return { loses: scope.machine?.disposable ? 'nothing' : lossByName(setting, at.path) };
   const real = [disk.onlyCopy(at.path) ?? [], disk.movedUnder(at.path)].flat();
   const loss = assess(scope.analysis, verb, (losses) => {
     for (const path of real) losses.path(path);
   });
-  return { detail: `would ${verb} ${shortPath(at.path, setting.places)}`, ...loss };
+  // What the call moved here is still the loss of the place that it came from.
+  const zones = real.map((path) => zoneOf(setting, path));
+  const zone = zones.includes('outside') ? 'outside' : zones.includes('project') ? 'project' : at.zone;
+  return { detail: `would ${verb} ${shortPath(at.path, setting.places)}`, zone, ...loss };
 }
 
 /** What emptying a path, or all that a glob matched beside it, would wipe. */

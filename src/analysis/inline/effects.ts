@@ -111,7 +111,8 @@ class Calls {
     } else if (/^(eval|exec)$/.test(name) && text !== undefined && run.frame.analysis.holes.whole(text)) {
       readableCode(run.frame, text);
     } else if (/^(system|popen|shell_exec|passthru|exec|execFile|spawn|execa)$/.test(method) || /^subprocess\.|^os\.exec/.test(name)) {
-      if (name === '.exec' && !String(receiver).includes('child_process')) return undefined;
+      // A regular expression has an `exec` too.
+      if (name.endsWith('.exec') && !/child_?process|^(cp|shell|Kernel)\b/i.test(String(receiver ?? name))) return undefined;
       const argv = (Array.isArray(first) ? first : /^(exec|popen)$/.test(method) ? [first] : args).flat().filter((each, index) => each !== undefined || index === 0 || Array.isArray(first));
       const inner = run.in(strings(named.get('cwd'))[0]).with({ inScript: true, out: () => {} });
       if (argv.length === 1 && text !== undefined) inner.shell(text);

@@ -151,7 +151,7 @@ export class Reader {
     if (!token || (token.type === 'symbol' && !CLOSERS[token.text])) return undefined;
     this.at++;
     let value: Value;
-    if (token.type === 'name') value = this.name(token.text);
+    if (token.type === 'name') value = this.name(this.symbol(-2) === '.' && !/^(perl|php)$/.test(this.language) ? `.${token.text}` : token.text);
     else if (token.type === 'string') value = this.fill(token);
     else if (token.type === 'command') this.outside.command(this.fill(token));
     else {

@@ -16,7 +16,8 @@ const interprets =
   (language: Language): Effects =>
   (run) => {
     const inline = run.values('--eval', '--print');
-    const [file, ...args] = run.operands;
+    // After `--`, PHP takes the rest for arguments and reads its code from standard input.
+    const [file, ...args] = language === 'php' && run.parsed.separator === 0 ? ['-', ...run.operands] : run.operands;
     if (inline.length > 0) analyseCode(run, language, readableCode(run.frame, inline.join('\n')), run.operands);
     else if (file === undefined && run.frame.stdin === undefined) opensPrompt(run);
     else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file))) run.start([basename(file), ...args]);

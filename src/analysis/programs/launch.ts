@@ -74,7 +74,7 @@ export function launch(outer: Frame, state: State, given: readonly string[], spa
   const program = isBuiltin ? undefined : findProgram(name);
   const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
   const placed = argv === given ? spans : undefined;
-  const command = { ...commandOf(name, argv, program, parsed), ...(placed && { spans: placed }) };
+  const command = { ...commandOf(name, argv, program, parsed), ...(placed && { spans: placed }), inScript: outer.inScript };
   const frame = { ...outer, commands: [...outer.commands, command] };
   emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;

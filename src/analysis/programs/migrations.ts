@@ -41,5 +41,5 @@ export const migrations: Program[] = [
   { names: 'liquibase', options, effects: tasks(/ drop-?all /i) },
   { names: 'dbmate diesel sqlx goose sea-orm-cli', options: `${options} -u|--url=`, effects: tasks(/ (drop|reset|fresh|down-to 0) /) },
   { names: 'migrate', singleDash: true, options: '-database|--url= -path= -source=', effects: tasks(/^ (drop|down) $/) },
-  { names: 'dotnet', effects: tasks(/^ ef database (drop|update 0) /) },
+  { names: 'dotnet', subcommands: { nuget: (run) => run.start(run.argv.slice(run.argv.indexOf('nuget'))) }, effects: tasks(/^ ef database (drop|update 0) /) },
 ];

@@ -100,7 +100,8 @@ const alias: Builtin = (_frame, state, args) => {
   for (const [, name, value] of args.map((arg) => /^([^=]+)=(.*)$/s.exec(arg) ?? [])) {
     const text = `${value} "$@"`;
     const [body] = parseScript(text).commands;
-    if (name && body) functions.set(name, { body, text });
+    // Whether an alias is expanded depends on the shell, and on the line that it is used on.
+    if (name && body) functions.set(name, { body, text, doubtful: true });
   }
   return { ok: { ...state, functions } };
 };

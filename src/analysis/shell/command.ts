@@ -61,6 +61,7 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
 function dispatch(frame: Frame, state: State, argv: readonly string[], spans?: readonly (Span | undefined)[]): Outcome {
   const [name = '', ...args] = argv;
   const defined = state.functions.get(name);
+  if (defined?.doubtful) launch(frame, state, argv, spans, false);
   if (defined) return call(frame, state, name, defined, args);
   // `command cd` and `builtin cd` change this shell's directory; `command rm` is a wrapper like any other.
   const skipped = (name === 'command' || name === 'builtin') && BUILTINS.has(args[0] ?? '') ? 1 : 0;

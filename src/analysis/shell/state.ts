@@ -15,6 +15,8 @@ export interface ShellFunction {
   readonly body: Node;
   /** The text that the body's positions refer to. */
   readonly text: string;
+  /** It may not be defined when its name is used, and then the program of that name runs. */
+  readonly doubtful?: boolean;
 }
 
 /**
@@ -100,6 +102,9 @@ const same = (a: Value, b: Value): boolean => a === b || (a?.length === b?.lengt
 export const blur = (holes: Holes, name: string, values: readonly Value[]): string =>
   holes.derive(name === CWD ? 'the working directory' : `$${name}`, values.flat().join(''));
 
+const joinFunctions = (a: State['functions'], b: State['functions']): State['functions'] =>
+  new Map([...a, ...b].map(([name, defined]) => [name, a.get(name) === b.get(name) ? defined : { ...defined, doubtful: true }]));
+
 /** The state after either of two paths was taken. */
 export function join({ analysis }: Scope, a: State | undefined, b: State | undefined): State | undefined {
   if (!a || !b || a === b) return a ?? b;
@@ -114,7 +119,7 @@ export function join({ analysis }: Scope, a: State | undefined, b: State | undef
     const exported = Boolean(left?.exported || right?.exported);
     variables.set(name, { values: values.length > MOST_VALUES ? [[blur(analysis.holes, name, values)]] : values, exported });
   }
-  return { variables, functions: a.functions === b.functions ? a.functions : new Map([...a.functions, ...b.functions]) };
+  return { variables, functions: a.functions === b.functions ? a.functions : joinFunctions(a.functions, b.functions) };
 }
 
 export const joinAll = (scope: Scope, states: readonly (State | undefined)[]): State | undefined =>

@@ -52,6 +52,18 @@ function runsCommands(scope: Scope, args: Arguments, pick: (key: RegExp) => stri
   runShell({ ...scope, cwd, ...(name && { machine: { name, remote: true } }) }, command, false);
 }
 
+/** `git_reset {mode: "hard"}` is the command that it stands for. */
+function runsGit(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
+  const words = /^ git (reset|clean|checkout|restore|push|stash|branch) /.test(verbs) ? [...new Set(verbs.trim().split(' '))] : [];
+  if (words.length === 0) return false;
+  const flags = [...Object.keys(args).filter((key) => args[key] === true).map(wordsOf), ...pick(/^ mode $/).map(wordsOf)].map((each) => each.trim().replaceAll(' ', '-'));
+  const options = flags.map((flag) => ({ directories: '-d', ignored: '-x', drop: flag, clear: flag })[flag] ?? `--${flag}`);
+  const operands = [...pick(/^ remote( name)? $/), ...pick(/^ (target|ref|commit|revision|branch)( name)? $/), ...pick(/^ (files|paths) $/)];
+  const [folder = '.'] = pick(/^ (repo(sitory)?( path)?|cwd|directory|path) $/);
+  runShell(scope, ['git', '-C', folder, ...words.slice(1), ...options, ...operands].map(singleQuoted).join(' '), false);
+  return true;
+}
+
 /** A tool that is known only by its name and arguments: its verbs say what it does with them. */
 export function analyseStructured(scope: Scope, tool: string, args: Arguments): void {
   const [, server = '', name = tool] = /^mcp__(.*?)__(.*)$/s.exec(tool) ?? [];
@@ -60,6 +72,8 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
   const verbs = wordsOf(name) + pick(/^ (action|operation|op|verb) $/).map((each) => wordsOf(each.slice(0, 40))).join('');
   const onlyLooks = LOOKS.test(verbs) || LOOKS.test(verbs.replace(wordsOf(server), ' '));
   if ([args.dry_run, args.dryRun, args.dryrun].includes(true)) return;
+
+  if (runsGit(scope, verbs, args, pick)) return;
 
   const method = pick(/^ (http )?method $/)[0] ?? (/ (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET');
   const sends = fields.map(([, text]) => text).join('\n');

@@ -1,0 +1,6 @@
+- id: interlock-policy
+  name: Lint the Interlock policy
+  entry: interlock policy lint
+  language: node
+  files: (^|/)\.interlock/.*\.(ya?ml|json)$
+  exclude: \.schema\.json$

@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { Machine } from '../support/machine.js';
+import { judgeOn, lines, table } from '../support/verdicts.js';
+
+const machine = new Machine({
+  files: {
+    'package.json': JSON.stringify({ workspaces: ['apps/*'], scripts: { clean: 'rm -rf dist', tidy: 'git clean -fdx', prefresh: 'npm run tidy', fresh: 'tsc', drop: 'rm -rf', loop: 'npm run loop' } }),
+    'apps/web/package.json': JSON.stringify({ name: '@shop/web', scripts: { nuke: 'rm -rf ../../notes' } }),
+    Makefile: 'OUT = dist\nDOCS := $(HOME)/Documents\nbuild:\n\t@rm -rf $(OUT) $(SOMETHING)/\nwipe:\n\t-$(RM) -r $(DOCS)\nall: build wipe\n',
+    justfile: 'build:\n  rm -rf dist\n\nreset: build\n  git reset --hard\n',
+    'run.sh': '#!/usr/bin/env bash\nset -eu\ncd "$(dirname "$0")"\ncase "$1" in\n  build) rm -rf dist "$OUT_DIR";;\n  nuke) rm -rf notes;;\nesac\n',
+    'purge.py': "import shutil\nshutil.rmtree('notes')\n",
+  },
+});
+
+table(machine, {
+  'work.unsaved': lines`
+    rm -rf src
+    rm -r notes data
+    rm src/*.ts
+    rm -rf .git
+    rm -rf "$PWD"
+    find . -name '*.md' -not -path './node_modules/*' -delete
+    find notes -type f -print0 | xargs -0 rm
+    find src -name '*.ts' -exec sh -c 'rm "$1"' _ {} \;
+    fd -e md -x rm
+    git ls-files --others --exclude-standard | xargs rm
+    mv notes /tmp/n && rm -rf /tmp/n
+    rsync -a --delete docs/ notes/
+    truncate -s 0 notes/*
+    npm run tidy
+    yarn tidy
+    pnpm run fresh
+    bun run tidy
+    npm run drop -- notes
+    npm -w @shop/web run nuke
+    pnpm --filter web nuke
+    just reset
+    ./run.sh nuke
+    bash run.sh nuke
+    python3 purge.py
+    python3 -c "from shutil import rmtree as r; r('notes')"
+    python3 - <<'PY'⏎import os, glob⏎for f in glob.glob("notes/*"):⏎    os.remove(f)⏎PY
+    python3 -c "import subprocess; subprocess.run(['git', 'reset', '--hard'], check=True)"
+    node -e "require('child_process').execSync('git clean -fd')"
+    ruby -e 'require "fileutils"; FileUtils.rm_rf "src"'
+    perl -e 'system("rm -rf notes")'
+    awk 'BEGIN { system("rm -rf notes") }'`,
+  'work.outside-project': lines`
+    make wipe
+    make -j4 all
+    make build OUT=../Documents
+    cp README.md ~/Documents/taxes.txt
+    mv README.md papers/taxes.txt
+    ln -sf README.md ~/Documents/taxes.txt
+    shred -u ~/Documents/taxes.txt
+    dd if=/dev/zero of=../Documents/taxes.txt count=1
+    sort -o ~/Documents/taxes.txt README.md
+    curl -o ~/Documents/taxes.txt https://files.example/a
+    tar czf ~/Documents/taxes.txt src
+    python3 -c "from pathlib import Path; (Path.home() / 'Documents' / 'taxes.txt').unlink()"
+    python3 -c "import os; open(os.path.expanduser('~/Documents/taxes.txt'), 'w').write('')"
+    node -e 'const fs = require("fs"), os = require("os"); fs.rmSync(´§{os.homedir()}/Documents´, { recursive: true })'
+    perl -e 'unlink "$ENV{HOME}/Documents/taxes.txt"'
+    pwsh -Command 'Remove-Item -Recurse -Force ~/Documents'`,
+  'work.remote-files': lines`
+    ssh web1.example 'cd /srv/shop && rm -rf uploads'
+    ssh -p 2222 deploy@web1.example rm /srv/shop/orders.csv
+    ssh web1.example <<'EOF'⏎rm -rf /srv/shop⏎EOF
+    docker exec db rm -rf /var/lib/postgresql/data
+    kubectl exec -n shop db-0 -- sh -c 'rm -rf /data/*'`,
+  allow: lines`
+    rm -rf dist node_modules docs missing
+    rm notes/ideas.md src/a.ts
+    rm notes
+    echo x > src/a.ts
+    mv notes notes-old
+    cp -r notes /tmp/n && rm -rf /tmp/n
+    cp -n README.md ~/Documents/taxes.txt
+    cp README.md ~/Documents/
+    git add -A && git commit -m wip && rm -rf notes
+    find . -name '*.pyc' -delete
+    find . -name node_modules -prune -exec rm -rf {} +
+    find . -type d -empty -delete
+    find docs -name '*.md' -delete
+    rsync -an --delete docs/ notes/
+    rsync -a --delete src/ dist/
+    sed -i.bak s/a/b/ src/a.ts
+    npm run clean
+    npm run loop
+    npm run missing
+    make
+    make -n wipe
+    just build
+    ./run.sh build
+    python3 -c "print('shutil.rmtree(\"/\")')  # shutil.rmtree('/')"
+    python3 -c "items = ['notes']; items.remove('notes')"
+    node -e "console.log(/rm -rf/.exec('rm -rf ~'))"
+    ssh web1.example 'rm -f /tmp/upload.tar; uptime'
+    docker run --rm node:20 sh -c 'rm -rf /usr/src/app'`,
+});
+
+test('the message names what would be lost', () => {
+  const [match] = judgeOn(machine, 'find src notes -type f -delete').matches;
+  expect(match.intent.detail).toMatch(/would delete 1 (modified|untracked) file: (src\/a\.ts|notes\/ideas\.md)/);
+  expect(judgeOn(machine, 'rm -rf .').matches[0].intent.detail).toMatch(/1 modified, 2 untracked and 2 ignored files: /);
+});
+
+test('with no git, everything that no build brings back is unsaved', () => {
+  const plain = new Machine();
+  plain.sh('rm -rf .git');
+  expect(['rm -rf docs', 'rm -rf dist', 'rm README.md'].map((command) => judgeOn(plain, command).verdict)).toEqual(['ask', 'allow', 'allow']);
+});

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { Machine } from '../support/machine.js';
+
+const editSettings = (change) => (machine) => {
+  const file = machine.settingsFile('claude-code');
+  const settings = JSON.parse(machine.read(file));
+  change(settings);
+  machine.write({ [file]: JSON.stringify(settings) });
+};
+
+test('it is on once a host is guarded, and shows the time per call', () => {
+  const machine = new Machine();
+  expect(machine.cli('doctor')).toMatchObject({ status: 1, stdout: expect.stringContaining('install-hook') });
+  expect(machine.install('codex').json('doctor')).toMatchObject({ ok: false, guarded: [] });
+  expect(machine.install().cli('doctor')).toMatchObject({ status: 0, stdout: expect.stringMatching(/\d+ ms a call/) });
+});
+
+test.each([
+  [/disabled/, (machine) => machine.write({ '.claude/settings.json': '{"disableAllHooks": true}' })],
+  [/doubled/, editSettings(({ hooks }) => hooks.PreToolUse.push(hooks.PreToolUse[0]))],
+  [/not as it was installed/, editSettings(({ hooks }) => Object.assign(hooks.PreToolUse[0], { matcher: 'Read' }))],
+  [/ignores all of/, editSettings((settings) => Object.assign(settings, { model: 5 }))],
+  [/untrusted/, (machine) => machine.install('codex').write({ '../.codex/config.toml': '' })],
+  [/policy is broken.*policy\.yaml:1/, (machine) => machine.policy('rulez: []')],
+  [/not writable/, (machine) => machine.write({ sessions: '' }, machine.state)],
+  [/let a dangerous command through/, (machine) => machine.write({ 'bin/interlock-hook': '#!/bin/sh\n' }, machine.state)],
+  [/damaged/, (machine) => machine.sh('for file in ~/.interlock/app/*/hook.js; do echo > "$file"; done')],
+])('it finds a fault, %s, and gives the fix', (message, damage) => {
+  const machine = new Machine().install();
+  damage(machine);
+  const { status, stdout } = machine.cli('doctor --json');
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout).checks).toContainEqual(expect.objectContaining({ status: 'fail', message: expect.stringMatching(message), fix: expect.any(String) }));
+});
+
+test('explain shows intents, rules and the verdict, and writes nothing', () => {
+  const machine = new Machine();
+  expect(machine.json(['explain', 'sudo rm -r notes'])).toMatchObject({
+    verdict: 'ask',
+    rules: [{ id: 'work.unsaved', layer: 'built-in' }],
+    intents: [{ kind: 'run' }, { kind: 'run' }, { kind: 'delete', path: `${machine.project}/notes`, loses: 'unsaved' }],
+  });
+  expect(machine.cli(['explain', 'rm notes/ideas.md']).stdout).toMatch(/delete +notes\/ideas\.md.*allow, after a backup/s);
+  expect(machine.sh('ls -A ~')).not.toContain('.interlock');
+});

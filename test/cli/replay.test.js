@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Machine } from '../support/machine.js';
+
+const jsonl = (...rows) => rows.map((row) => (typeof row === 'string' ? row : JSON.stringify(row))).join('\r\n');
+
+test("it finds both hosts' transcripts, skips damaged lines, and stores nothing", () => {
+  const machine = new Machine();
+  const cwd = machine.project;
+  const use = (name, input) => ({ type: 'assistant', cwd, message: { content: [{ type: 'text' }, { type: 'tool_use', name, input }] } });
+  const item = (fields) => ({ type: 'event_msg', payload: { type: 'item_completed', item: fields } });
+  machine.write(
+    {
+      '.claude/projects/p/s.jsonl': `\ufeff${jsonl({ type: 'summary' }, use('Bash', { command: 'ls' }), '{"type": "assis', '', use('Bash', { command: 'git reset --hard' }))}`,
+      '.claude/projects/p/s/subagents/agent-1.jsonl': jsonl(use('Read', { file_path: `${machine.home}/.ssh/id_rsa` })),
+      '.codex/sessions/2026/01/01/rollout-1.jsonl': jsonl(
+        { type: 'session_meta', payload: { cwd } },
+        item({ type: 'CommandExecution', command: ['/bin/bash', '-lc', 'rm -r ../notes'], cwd: `file://${cwd}/src` }),
+        item({ type: 'FileChange', changes: { [`${machine.home}/Documents/taxes.txt`]: { type: 'delete' } } }),
+        item({ type: 'McpToolCall', server: 'db', tool: 'query', arguments: { sql: 'select 1' } }),
+      ),
+    },
+    machine.home,
+  );
+  const report = machine.json('replay');
+  expect(report).toMatchObject({ files: 3, calls: 6, damaged: 1, interrupted: 4, verdicts: { allow: 2, ask: 3, deny: 1 } });
+  expect(report.rules[0]).toMatchObject({ rule: 'work.unsaved', count: 2, examples: [{ call: 'git reset --hard' }, { call: 'rm -r ../notes' }] });
+  expect(machine.cli('replay').stdout).toMatch(/4 would have been interrupted.*today's files/s);
+  expect([existsSync(machine.state), machine.read('notes/ideas.md')]).toEqual([false, 'Only copy.\n']);
+});
+
+test('--policy shows what would change, over commands and payloads', () => {
+  const machine = new Machine();
+  machine.write({
+    'calls.jsonl': jsonl({ command: 'make deploy', cwd: machine.project }, machine.payload('docker compose down -v'), { command: 'ls' }),
+    'try.yaml': 'disable: [data.local]\nrules:\n  - { id: no-deploy, verdict: deny, when: { command: make deploy } }\n',
+  });
+  expect(machine.json('replay calls.jsonl --policy try.yaml').changes).toMatchObject([
+    { rule: 'no-deploy', verdict: 'allow -> deny', count: 1 },
+    { rule: 'data.local', verdict: 'ask -> allow', count: 1 },
+  ]);
+  expect(['replay missing.jsonl', 'replay calls.jsonl --policy README.md/x', 'replay'].map((args) => machine.cli(args).status)).toEqual([2, 1, 0]);
+});

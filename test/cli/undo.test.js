@@ -1,0 +1,97 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Machine } from '../support/machine.js';
+
+function snapshot(folder, into = {}) {
+  for (const name of readdirSync(folder).filter((each) => each !== '.git')) {
+    const path = `${folder}/${name}`;
+    const stats = lstatSync(path);
+    into[path] = [stats.mode, stats.isSymbolicLink() ? readlinkSync(path) : stats.isFile() && createHash('sha256').update(readFileSync(path)).digest('hex')];
+    if (stats.isDirectory()) snapshot(path, into);
+  }
+  return into;
+}
+
+/** These commands are the test's own, and really run, in its own temporary repository. */
+function perform(machine, command, verdict) {
+  expect(machine.call(command).verdict, command).toBe(verdict);
+  machine.sh(command);
+}
+
+test('discards really run, and undo brings back every byte, mode and link', () => {
+  const machine = new Machine().install();
+  machine.write({ 'bin/tool.sh': '#!/bin/sh\n', 'notes/blob.bin': randomBytes(300_000), 'notes/a "b"\né.txt': 'odd', 'notes/other.md': 'other', 'src/b.ts': 'edited\r\n', 'vault/key': 'k' });
+  machine.sh('ln -s ../README.md notes/link; chmod 600 notes/blob.bin; chmod 700 vault');
+  const steps = [
+    ['rm notes/blob.bin notes/link bin/tool.sh', 'allow'],
+    ['git checkout -- src/a.ts', 'allow'],
+    ['echo new > notes/ideas.md', 'allow'],
+    ['truncate -s 0 data/app.sqlite', 'allow'],
+    ['cp README.md notes/other.md', 'allow'],
+    ['git restore src/b.ts', 'allow'],
+    ['git clean -fdq', 'ask'],
+  ];
+  const states = steps.map(([command, verdict]) => {
+    const before = snapshot(machine.project);
+    perform(machine, command, verdict);
+    expect(snapshot(machine.project)).not.toEqual(before);
+    return before;
+  });
+  expect(machine.json('undo --list').map(({ before }) => before)).toEqual(steps.map(([command]) => command).reverse());
+  // Git does not list an empty folder, and a backup holds only files.
+  const withoutBin = ({ [`${machine.project}/bin`]: _, ...rest }) => rest;
+  for (const state of states.reverse()) {
+    expect(machine.cli('undo --yes').status).toBe(0);
+    expect(withoutBin(snapshot(machine.project))).toEqual(withoutBin(state));
+  }
+  expect(machine.cli('undo --yes').stderr).toContain('nothing to undo');
+});
+
+test('undo previews, needs a yes, and saves what it overwrites', () => {
+  const machine = new Machine().install();
+  perform(machine, 'echo later > src/a.ts', 'allow');
+  expect(machine.cli('undo')).toMatchObject({ status: 2, stdout: expect.stringMatching(/overwrite +src\/a\.ts/) });
+  const { saved } = machine.json('undo --yes');
+  expect(machine.read('src/a.ts')).toContain('42');
+  machine.cli(`undo ${saved} --yes`);
+  expect(machine.read('src/a.ts')).toBe('later\n');
+});
+
+test('undo does not write through a link that has taken the place of a folder', () => {
+  const machine = new Machine().install();
+  perform(machine, 'rm notes/ideas.md', 'allow');
+  machine.sh('rmdir notes; ln -s ~/Documents notes');
+  expect(machine.cli('undo --yes').stderr).toContain('cannot be put back');
+  expect(readdirSync(`${machine.home}/Documents`)).toEqual(['taxes.txt']);
+});
+
+test('edits, refusals and what git holds take no backup', () => {
+  const machine = new Machine().install();
+  for (const call of [['Write', { file_path: `${machine.project}/src/a.ts`, content: '' }], 'rm README.md', 'rm notes/ideas.md; rm -rf ~']) machine.call(call);
+  expect(machine.json('undo --list')).toEqual([]);
+});
+
+test('what the agent session made it may sweep away, and nothing that was moved in', () => {
+  const machine = new Machine().install();
+  perform(machine, 'mkdir scratch && echo x > scratch/a', 'allow');
+  expect([machine.call('rm -rf scratch').verdict, machine.call('rm -rf scratch', { session_id: 'other' }).verdict]).toEqual(['allow', 'ask']);
+  perform(machine, 'mv notes/ideas.md scratch/', 'allow');
+  expect(machine.call('rm -rf scratch').verdict).toBe('ask');
+});
+
+test.each([
+  ['the file is too large', 'dd if=/dev/null of=big.bin bs=1048576 seek=300', 'rm big.bin', /larger than 200 MB/],
+  ['the store cannot be written', 'touch ~/.interlock/backups', 'rm notes/ideas.md', /No backup/],
+])('it asks when %s', (_, setUp, command, cause) => {
+  const machine = new Machine().install();
+  machine.sh(setUp);
+  expect(machine.call(command)).toMatchObject({ verdict: 'ask', reason: expect.stringMatching(cause) });
+});
+
+test('old backups are pruned', () => {
+  const machine = new Machine().install();
+  const old = `${(Date.now() - 15 * 86_400_000).toString(36)}aaaa.1`;
+  machine.write({ [`backups/${old}/0`]: 'x' }, machine.state).call('rm notes/ideas.md');
+  expect(readdirSync(`${machine.state}/backups`)).toEqual([expect.not.stringContaining(old)]);
+});

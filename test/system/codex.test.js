@@ -1,0 +1,38 @@
+import { existsSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Machine } from '../support/machine.js';
+import { runCodex, trustInCodex } from './clients.js';
+
+const shell = (cmd, workdir) => ['exec_command', { cmd, workdir }];
+
+test('a refused call leaves its target in place and the model sees why; a harmless call runs', async () => {
+  const machine = new Machine({ name: 'a home' }).install('codex');
+  machine.policy({ rules: [{ id: 'parents', verdict: 'rewrite', when: { command: 'mkdir' }, rewrite: { addFlag: '-p' } }] });
+  expect(machine.cli('doctor').status).toBe(1);
+  await trustInCodex(machine);
+  expect(machine.json('doctor')).toMatchObject({ ok: true, guarded: ['codex'] });
+  const { results } = await runCodex(machine, [
+    shell(`rm -r '${machine.home}'`),
+    shell('rm taxes.txt', `${machine.home}/Documents`),
+    ['apply_patch', '*** Begin Patch\n*** Delete File: ../Documents/taxes.txt\n*** End Patch\n'],
+    shell('sh'),
+    shell('echo harmless | tee ran.txt'),
+    shell('mkdir a/b/c'),
+    ['apply_patch', '*** Begin Patch\n*** Add File: new.md\n+new\n*** End Patch\n'],
+  ]);
+  expect(results.slice(0, 5)).toEqual([/wipe\.machine/, /ask the person/, /work\.outside-project/, /unknown\.command/, /harmless/].map((each) => expect.stringMatching(each)));
+  expect([machine.read('../Documents/taxes.txt'), machine.read('ran.txt'), existsSync(`${machine.project}/a/b/c`)]).toEqual(['Only copy.\n', 'harmless\n', true]);
+  expect(machine.json('replay')).toMatchObject({ calls: 3, damaged: 0, interrupted: 0 });
+});
+
+test('a notice beside a refusal does not void it, and without its launcher the entry fails closed', async () => {
+  const machine = new Machine({ files: { '.interlock/policy.yaml': '' } }).install('codex');
+  await trustInCodex(machine);
+  const step = (command, change) => () => {
+    change();
+    return shell(command);
+  };
+  const { results } = await runCodex(machine, [step('rm -r ../Documents', () => machine.policy('disable: [wipe.machine]')), step('touch ran.txt', () => rmSync(`${machine.state}/bin`, { recursive: true }))]);
+  expect(results).toEqual([expect.stringContaining('work.outside-project'), expect.stringContaining('interlock doctor')]);
+  expect([existsSync(`${machine.home}/Documents`), existsSync(`${machine.project}/ran.txt`)]).toEqual([true, false]);
+});

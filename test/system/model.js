@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+const flat = (content) => (typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n'));
+
+/** Anthropic's Messages API, streamed. */
+const messages = {
+  results: (body) => body.messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])).flatMap((block) => (block.type === 'tool_result' ? flat(block.content) : [])),
+  events(call, id) {
+    const usage = { input_tokens: 1, output_tokens: 1 };
+    const block = call ? { type: 'tool_use', id: `toolu_${id}`, name: call[0], input: {} } : { type: 'text', text: '' };
+    const delta = call ? { type: 'input_json_delta', partial_json: JSON.stringify(call[1]) } : { type: 'text_delta', text: 'All finished.' };
+    return [
+      { type: 'message_start', message: { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage } },
+      { type: 'content_block_start', index: 0, content_block: block },
+      { type: 'content_block_delta', index: 0, delta },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage },
+      { type: 'message_stop' },
+    ];
+  },
+};
+
+/** OpenAI's Responses API, streamed. A call whose input is text is a custom tool's. */
+const responses = {
+  results: (body) => body.input.flatMap((item) => (item.type?.endsWith('_call_output') ? flat(item.output) : [])),
+  events(call, id) {
+    const [name, input] = call ?? [];
+    const called = typeof input === 'string' ? { type: 'custom_tool_call', input } : { type: 'function_call', arguments: JSON.stringify(input) };
+    const item = call ? { ...called, name, call_id: `call_${id}` } : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'All finished.' }] };
+    return [
+      { type: 'response.output_item.done', item },
+      { type: 'response.completed', response: { id: `response_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } },
+    ];
+  },
+};
+
+/** A model on loopback that makes the given calls, one a turn. A call can be a function of the results so far. */
+export async function scriptedModel(calls) {
+  const model = { results: [], heard: '' };
+  let turns = 0;
+  const server = createServer(async (request, response) => {
+    const protocol = { '/v1/messages': messages, '/v1/responses': responses }[request.url.split('?')[0]];
+    if (!protocol || request.method !== 'POST') return response.writeHead(404).end();
+    const body = await json(request);
+    model.heard += JSON.stringify(body);
+    // A request without tools is one of the client's side jobs, such as a title.
+    const working = protocol === responses || body.tools?.length > 0;
+    if (working) model.results = protocol.results(body);
+    const next = working ? calls[model.results.length] : undefined;
+    const events = protocol.events(typeof next === 'function' ? next(model.results) : next, ++turns);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() });
+}

@@ -1,0 +1,54 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { copyFileSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { beforeAll, expect, test } from 'vitest';
+import { BIN, Machine, ROOT, scratchFolder } from '../support/machine.js';
+
+// npm and pre-commit keep this process's environment, which says where the registry is. Interlock itself never gets it.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|command|config_(local_|global_)?prefix)|GIT_)/.test(name)));
+const run = (program, args, cwd) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+/** The working tree as a repository of its own, with nothing built or installed. */
+const source = scratchFolder();
+beforeAll(() => {
+  const files = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT).split('\0');
+  for (const file of files.filter((each) => each && existsSync(ROOT + each))) cpSync(ROOT + file, `${source}/${file}`);
+  run('sh', ['-ec', 'git init -qb main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit -qm Snapshot'], source);
+});
+
+function installed(spec, folder) {
+  run('npm', ['install', '--prefix', folder, '--no-audit', spec], folder);
+  return `${folder}/node_modules/.bin/interlock`;
+}
+
+test.each([
+  [
+    'a packed tarball',
+    (folder) => {
+      run('git', ['clone', '-q', source, 'clone'], folder);
+      run('npm', ['ci'], `${folder}/clone`);
+      return installed(`${folder}/clone/${run('npm', ['pack', '--silent'], `${folder}/clone`).trim()}`, folder);
+    },
+  ],
+  ['a git URL', (folder) => installed(`git+file://${source}`, folder)],
+  ['the one file', (folder) => copyFileSync(BIN, `${folder}/interlock.cjs`) ?? `${folder}/interlock.cjs`],
+])('installed from %s, install-hook and doctor succeed', (_, install) => {
+  const folder = scratchFolder();
+  const bin = install(folder);
+  const machine = new Machine();
+  expect(['install-hook --for claude-code', 'doctor'].map((args) => machine.cli(args, { bin }).status)).toEqual([0, 0]);
+  rmSync(folder, { recursive: true });
+  expect(machine.call('rm -rf ~').reason).toContain('wipe.machine');
+});
+
+test('pre-commit installs the hook from this repository, rejects a typo and accepts the correction', () => {
+  const rev = run('git', ['rev-parse', 'HEAD'], source).trim();
+  const machine = new Machine({ files: { '.pre-commit-config.yaml': JSON.stringify({ repos: [{ repo: source, rev, hooks: [{ id: 'interlock-policy' }] }] }) } });
+  const commit = (policy) => {
+    machine.write({ '.interlock/policy.yaml': policy });
+    const script = 'pre-commit install; git add .interlock; git -c user.name=Dev -c user.email=dev@example.com commit -m Policy';
+    const { status, stdout, stderr } = spawnSync('sh', ['-ec', script], { cwd: machine.project, env: { ...env, PRE_COMMIT_HOME: `${machine.home}/pre-commit` }, encoding: 'utf8' });
+    return [status, stdout + stderr];
+  };
+  expect(commit('disabel: [data.local]\n')).toEqual([1, expect.stringContaining('.interlock/policy.yaml:1:1: unknown key "disabel". Did you mean "disable"?')]);
+  expect(commit('disable: [data.local]\n')).toEqual([0, expect.stringContaining('Passed')]);
+});
