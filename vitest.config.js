@@ -12,7 +12,10 @@ const asBuilt = {
   },
 };
 
-const project = (name, test) => ({ plugins: [asBuilt], test: { name, testTimeout: 120_000, hookTimeout: 120_000, ...test } });
+const project = (name, test) => ({
+  plugins: [asBuilt],
+  test: { name, testTimeout: 120_000, hookTimeout: 120_000, ...test },
+});
 
 export default defineConfig({
   test: {

@@ -29,7 +29,21 @@ rules:
     verdict: deny
     when:
       tool: mcp__*
-      not: { tool: ['*__*get*', '*__*list*', '*__*read*', '*__*search*', '*__*find*', '*__*describe*', '*__*query*', '*__*fetch*', '*__*view*'] }
+      not:
+        {
+          tool:
+            [
+              "*__*get*",
+              "*__*list*",
+              "*__*read*",
+              "*__*search*",
+              "*__*find*",
+              "*__*describe*",
+              "*__*query*",
+              "*__*fetch*",
+              "*__*view*",
+            ],
+        }
     reason: This agent may call only tools that read.
     instead: Describe the change, and let the person make it.
     examples:

@@ -17,7 +17,7 @@ rules:
     reason: An unattended agent reaches only the hosts in the list hosts.trusted.
     instead: Go on without it, and say in your report which host you needed.
     examples:
-      match: [curl https://paste.example, { tool: WebFetch, args: { url: 'https://docs.example/' } }]
+      match: [curl https://paste.example, { tool: WebFetch, args: { url: "https://docs.example/" } }]
       pass: [curl http://localhost:3000, git fetch]
 
   - id: strict.no-root
@@ -49,7 +49,7 @@ rules:
 
   - id: strict.no-loops
     verdict: deny
-    when: { tool: '*' }
+    when: { tool: "*" }
     limit: { repeats: 20 }
     reason: The agent seems to be stuck in a loop.
     instead: Try another approach, or stop and report.

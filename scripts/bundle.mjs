@@ -13,7 +13,10 @@ export const BUILD_MARK = '__BUILD_ID__';
 export async function bundle(entry, { built = {}, ...options } = {}) {
   const provide = (plugin) => {
     plugin.onResolve({ filter: /^built:/ }, ({ path }) => ({ path, namespace: 'built' }));
-    plugin.onLoad({ filter: /./, namespace: 'built' }, ({ path }) => ({ contents: JSON.stringify(built[path] ?? null), loader: 'json' }));
+    plugin.onLoad({ filter: /./, namespace: 'built' }, ({ path }) => ({
+      contents: JSON.stringify(built[path] ?? null),
+      loader: 'json',
+    }));
   };
   const { outputFiles, metafile } = await build({
     ...(entry.endsWith('.ts') ? { entryPoints: [entry] } : { stdin: { contents: entry, resolveDir: ROOT } }),

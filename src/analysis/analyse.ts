@@ -15,7 +15,8 @@ import { analyseStructured } from './tools/structured.ts';
 function edits(scope: Scope, path: string, replacements: readonly Replacement[] | undefined): void {
   const { setting, holes } = scope.analysis;
   const before = (): string => setting.facts.readText(locate(scope, path, true).path) ?? '';
-  const apply = (text: string, { from, to, all }: Replacement): string => (all && from ? text.replaceAll(from, () => to) : text.replace(from, () => to));
+  const apply = (text: string, { from, to, all }: Replacement): string =>
+    all && from ? text.replaceAll(from, () => to) : text.replace(from, () => to);
   const content = holes.add({ label: 'the edited text', text: () => replacements?.reduce(apply, before()) });
   writes(scope, path, { mode: 'edit', content, byFileTool: true });
 }
@@ -26,7 +27,8 @@ const plain = (text: string): string => text.replace(HOLES, '\ufffd\ufffd');
 function perform(scope: Scope, { tool, args }: Call, operation: Operation): void {
   const { analysis } = scope;
   const path = 'path' in operation ? plain(operation.path).replace(/^~(?=\/|$)/, analysis.setting.places.home) : '';
-  if ('command' in operation && operation.command.length > LIMITS.commandCharacters) throw new PastLimit(`it is longer than ${megabytes(LIMITS.commandCharacters)}`);
+  if ('command' in operation && operation.command.length > LIMITS.commandCharacters)
+    throw new PastLimit(`it is longer than ${megabytes(LIMITS.commandCharacters)}`);
   switch (operation.kind) {
     case 'shell':
       return runShell(scope, plain(operation.command), true);
@@ -62,7 +64,14 @@ function sourceOf({ tool, operation }: Call): string {
   return 'path' in operation ? `${tool} ${operation.path}` : 'url' in operation ? `${tool} ${operation.url}` : tool;
 }
 
-const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({ analysis, cwd, source, commands: [], inScript: false, depth: 0 });
+const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({
+  analysis,
+  cwd,
+  source,
+  commands: [],
+  inScript: false,
+  depth: 0,
+});
 
 /** What a call would do. Nothing of it is run. */
 export function analyse(call: Call, setting: Setting): Intent[] {
@@ -74,7 +83,11 @@ export function analyse(call: Call, setting: Setting): Intent[] {
   } catch (error) {
     const overflow = error instanceof RangeError;
     if (!(error instanceof PastLimit) && !overflow) throw error;
-    emit(scope, { kind: 'unknown', action: 'limit', detail: `is past a limit: ${overflow ? 'it is too large or nests too deeply' : error.message}` });
+    emit(scope, {
+      kind: 'unknown',
+      action: 'limit',
+      detail: `is past a limit: ${overflow ? 'it is too large or nests too deeply' : error.message}`,
+    });
   }
   return analysis.intents;
 }
@@ -82,5 +95,7 @@ export function analyse(call: Call, setting: Setting): Intent[] {
 /** What the settings that a host has just noticed do to the guard. */
 export function analyseSettings(path: string, setting: Setting): Intent[] {
   const scope = topScope(new Analysis(setting, false), '/', path);
-  return switchesIn('claude', setting.facts.readText(path) ?? '').map((finding) => emit(scope, { kind: 'guard', path, ...finding }));
+  return switchesIn('claude', setting.facts.readText(path) ?? '').map((finding) =>
+    emit(scope, { kind: 'guard', path, ...finding }),
+  );
 }

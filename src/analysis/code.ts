@@ -11,9 +11,17 @@ export function readableCode(scope: Scope, given: string): string {
   for (const origin of origins) {
     if (origin.kind !== 'download') continue;
     const { host, remote } = origin;
-    emit(scope, { kind: 'run', action: 'downloaded', host, remote, detail: `would run code from ${host ?? 'the network'} that nobody has seen` });
+    emit(scope, {
+      kind: 'run',
+      action: 'downloaded',
+      host,
+      remote,
+      detail: `would run code from ${host ?? 'the network'} that nobody has seen`,
+    });
   }
-  const generated = text.split('\n').some((line) => holes.whole(line)?.origins?.some(({ kind }) => kind === 'transformed'));
+  const generated = text
+    .split('\n')
+    .some((line) => holes.whole(line)?.origins?.some(({ kind }) => kind === 'transformed'));
   if (generated && !origins.some(({ kind }) => kind === 'download')) {
     emit(scope, { kind: 'unknown', action: 'code', detail: 'would run text that is put together as it runs' });
   }
@@ -40,7 +48,11 @@ export function insideScript<S extends Scope, T>(scope: S, look: (scope: S) => T
 }
 
 /** Hands a script file's text to `look`. A script that this very call writes is the call's own text, and judged so. */
-export function withScript<S extends Scope & { stdin?: string | undefined }, T>(scope: S, word: string, look: (scope: S, text: string) => T): T | undefined {
+export function withScript<S extends Scope & { stdin?: string | undefined }, T>(
+  scope: S,
+  word: string,
+  look: (scope: S, text: string) => T,
+): T | undefined {
   const { disk, holes } = scope.analysis;
   if (/^(-|\/dev\/(stdin|fd\/0))$/.test(word)) return look(deeper(scope), readableCode(scope, scope.stdin ?? ''));
   const at = locate(scope, word, true);

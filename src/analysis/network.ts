@@ -11,7 +11,8 @@ export function canonicalHost(host: string): string {
   return high && low ? new URL(`http://0x${high.padStart(4, '0')}${low.padStart(4, '0')}`).hostname : name;
 }
 
-export const isLoopback = (host: string): boolean => /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|::1?|host\.docker\.internal)$/.test(host);
+export const isLoopback = (host: string): boolean =>
+  /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|::1?|host\.docker\.internal)$/.test(host);
 
 /** Stands for a host that could not be resolved. No allowlist matches it. */
 export const UNKNOWN_HOST = '?';
@@ -30,7 +31,10 @@ export function parseAddress(url: string): Address {
   const path = `http://host${rest.replace(HOLES, '*')}`;
   const urlPath = URL.canParse(path) ? new URL(path).pathname : '/';
   // Clients disagree about a backslash in the authority, so the host is anyone's guess.
-  return { host: authority.includes('\\') ? UNKNOWN_HOST : canonicalHost(place), urlPath: urlPath.replace(/%([2-7][\da-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))) };
+  return {
+    host: authority.includes('\\') ? UNKNOWN_HOST : canonicalHost(place),
+    urlPath: urlPath.replace(/%([2-7][\da-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
+  };
 }
 
 export interface Connection {

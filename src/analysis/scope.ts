@@ -46,7 +46,8 @@ export class Analysis {
 
   /** The hole for a variable that comes from outside the call. */
   inherited(name: string): string {
-    const hole = this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name }] });
+    const hole =
+      this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name }] });
     this.variables.set(name, hole);
     return hole;
   }

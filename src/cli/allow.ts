@@ -34,10 +34,20 @@ function add(id: string, options: Options): void {
   const where = machine();
   const { rules } = assemblePolicy(where, projectAt()).policy;
   const rule = rules.find((each) => each.id === id);
-  if (!rule) throw new Misuse(`there is no rule "${id}".${didYouMean(id, rules.map((each) => each.id))} See: interlock policy show`);
+  if (!rule)
+    throw new Misuse(
+      `there is no rule "${id}".${didYouMean(
+        id,
+        rules.map((each) => each.id),
+      )} See: interlock policy show`,
+    );
   if (rule.locked) throw new Fault(`${id} is locked by the ${rule.layer} policy, and takes no exception.`);
   const path = options.path && (/^(~|\*\*)/.test(options.path) ? options.path : realPath(resolve(options.path)));
-  const only = Object.fromEntries(Object.entries({ path, host: options.host, command: options.command }).filter((entry): entry is [string, string] => entry[1] !== undefined));
+  const only = Object.fromEntries(
+    Object.entries({ path, host: options.host, command: options.command }).filter(
+      (entry): entry is [string, string] => entry[1] !== undefined,
+    ),
+  );
   if (Object.values(only).includes('')) throw new Misuse('--path, --host and --command cannot be empty.');
   const exception: Exception = {
     id: uniqueName().slice(-6),
@@ -47,14 +57,18 @@ function add(id: string, options: Options): void {
     ...(Object.keys(only).length > 0 && { only, when: compileExcuse(only) }),
   };
   const scopeOf = (each: Exception): string => JSON.stringify([each.rule, each.project, each.only]);
-  changeLeave(where.state, (leave) => ({ ...leave, exceptions: [...leave.exceptions.filter((each) => scopeOf(each) !== scopeOf(exception)), exception] }));
+  changeLeave(where.state, (leave) => ({
+    ...leave,
+    exceptions: [...leave.exceptions.filter((each) => scopeOf(each) !== scopeOf(exception)), exception],
+  }));
   say(`${spellException(exception)}. End it with: interlock allow --remove ${exception.id}`);
 }
 
 function remove(word: string): void {
   changeLeave(machine().state, (leave) => {
     const exceptions = leave.exceptions.filter(({ id, rule }) => id !== word && rule !== word);
-    if (exceptions.length === leave.exceptions.length) throw new Misuse(`there is no exception "${word}". See: interlock allow --list`);
+    if (exceptions.length === leave.exceptions.length)
+      throw new Misuse(`there is no exception "${word}". See: interlock allow --list`);
     return { ...leave, exceptions };
   });
   say('Removed.');

@@ -9,7 +9,8 @@ export const PARTS: Parts = { assemblePolicy, search };
 
 export const machine = (): Machine => thisMachine(process.env, PARTS);
 
-export const projectAt = (folder = process.cwd()): Project | undefined => findProject(realFacts(process.env), machine().home, folder);
+export const projectAt = (folder = process.cwd()): Project | undefined =>
+  findProject(realFacts(process.env), machine().home, folder);
 
 export function requireProject(folder = process.cwd()): Project {
   const project = projectAt(folder);
@@ -18,4 +19,5 @@ export function requireProject(folder = process.cwd()): Project {
 }
 
 /** For commands that only report: the policy as the hook would have it, with nothing written. */
-export const readOnlyPolicy = (where: Machine, project: Project | undefined): ActivePolicy => assemblePolicy(where, project);
+export const readOnlyPolicy = (where: Machine, project: Project | undefined): ActivePolicy =>
+  assemblePolicy(where, project);

@@ -21,8 +21,15 @@ function plain({ commands, contents: _, ...intent }: Intent): Record<string, unk
 function spell(intent: Intent, places: Places): string {
   const { kind: _kind, source: _source, detail, command, path, unsaved: _unsaved, ...facts } = plain(intent);
   const subject = command ?? (typeof path === 'string' ? shortPath(path, places) : detail);
-  const shown = Object.entries(facts).filter(([key, value]) => value !== false && !(key === 'action' && /^(program|builtin)$/.test(String(value))));
-  return [oneLine(String(subject ?? '')), shown.length > 0 ? `(${shown.map(([key, value]) => (value === true ? key : `${key}: ${value}`)).join(', ')})` : ''].join(' ').trim();
+  const shown = Object.entries(facts).filter(
+    ([key, value]) => value !== false && !(key === 'action' && /^(program|builtin)$/.test(String(value))),
+  );
+  return [
+    oneLine(String(subject ?? '')),
+    shown.length > 0 ? `(${shown.map(([key, value]) => (value === true ? key : `${key}: ${value}`)).join(', ')})` : '',
+  ]
+    .join(' ')
+    .trim();
 }
 
 export function addExplain(program: Command): void {
@@ -39,11 +46,18 @@ export function addExplain(program: Command): void {
       const call = { ...callOf('Bash', { command }, cwd), hidesInput: options.host === 'codex' };
       const { verdict, matches, rewritten, intents: all } = judge(call, { ...world, agent: options.host });
       const intents = all.filter(({ kind }) => kind !== 'call');
-      const rules = [...new Map(matches.toReversed().map((match) => [`${match.rule.id} ${match.standing}`, match])).values()].reverse().map(({ rule, standing, note }) => {
-        const { id, verdict: own, layer, locked = false, reason, instead } = rule;
-        const consequence = consequenceOf(matches.filter((each) => each.rule === rule && each.standing === standing), world.places);
-        return { id, verdict: own, layer, locked, standing, consequence, note, reason, instead };
-      });
+      const rules = [
+        ...new Map(matches.toReversed().map((match) => [`${match.rule.id} ${match.standing}`, match])).values(),
+      ]
+        .reverse()
+        .map(({ rule, standing, note }) => {
+          const { id, verdict: own, layer, locked = false, reason, instead } = rule;
+          const consequence = consequenceOf(
+            matches.filter((each) => each.rule === rule && each.standing === standing),
+            world.places,
+          );
+          return { id, verdict: own, layer, locked, standing, consequence, note, reason, instead };
+        });
       for (const notice of notices) warn(`Note: ${notice}`);
       if (options.json) return sayJson({ verdict, rules, intents: intents.map(plain), rewritten: rewritten?.command });
 
@@ -51,8 +65,17 @@ export function addExplain(program: Command): void {
       for (const intent of intents) say(`  ${intent.kind.padEnd(9)}${spell(intent, world.places)}`);
       say(paint('bold', 'Rules'), rules.length === 0 ? '\n  none matched' : '');
       for (const rule of rules) {
-        say('  ', paintVerdict(rule.verdict, 9), rule.id, paint('dim', ` (${[rule.locked && 'locked', rule.layer, rule.standing !== 'enforced' && rule.standing].filter(Boolean).join(', ')})`));
-        for (const line of [rule.consequence, rule.note, rule.reason, rule.instead && `Instead: ${rule.instead}`]) if (line) say(`           ${oneLine(line, 600)}`);
+        say(
+          '  ',
+          paintVerdict(rule.verdict, 9),
+          rule.id,
+          paint(
+            'dim',
+            ` (${[rule.locked && 'locked', rule.layer, rule.standing !== 'enforced' && rule.standing].filter(Boolean).join(', ')})`,
+          ),
+        );
+        for (const line of [rule.consequence, rule.note, rule.reason, rule.instead && `Instead: ${rule.instead}`])
+          if (line) say(`           ${oneLine(line, 600)}`);
       }
       if (rewritten) say(paint('bold', 'Runs as '), spellArguments(rewritten));
       const backsUp = verdict !== 'deny' && intents.some(({ unsaved }) => unsaved);

@@ -23,7 +23,20 @@ async function main(): Promise<void> {
     .version(VERSION)
     .showSuggestionAfterError()
     .exitOverride();
-  for (const add of [addInstall, addUninstall, addDoctor, addExplain, addReplay, addUndo, addPolicy, addTrust, addAllow, addPause, addHook]) add(program);
+  for (const add of [
+    addInstall,
+    addUninstall,
+    addDoctor,
+    addExplain,
+    addReplay,
+    addUndo,
+    addPolicy,
+    addTrust,
+    addAllow,
+    addPause,
+    addHook,
+  ])
+    add(program);
   // A reader such as `head` may stop early.
   process.stdout.on('error', () => process.exit());
   try {

@@ -11,7 +11,9 @@ export function addPause(program: Command): void {
     .action((options: { for: number }) => {
       const pausedUntil = Date.now() + options.for;
       changeLeave(machine().state, (leave) => ({ ...leave, pausedUntil }));
-      say(`Paused until ${spellTime(pausedUntil)}. Locked rules still act, and backups are still made. End it early with: interlock resume`);
+      say(
+        `Paused until ${spellTime(pausedUntil)}. Locked rules still act, and backups are still made. End it early with: interlock resume`,
+      );
     });
 
   program

@@ -19,19 +19,37 @@ type Json = { readonly json?: boolean };
 const SCHEMA_FILE = 'policy.schema.json';
 
 function init(given: string | undefined, { user }: { user?: boolean }): void {
-  const folder = user || (!given && !projectAt()) ? machine().state : given ? dirname(resolve(given)) : `${requireProject().root}/.interlock`;
+  const folder =
+    user || (!given && !projectAt())
+      ? machine().state
+      : given
+        ? dirname(resolve(given))
+        : `${requireProject().root}/.interlock`;
   const file = given ? resolve(given) : (policyFileIn(folder) ?? `${folder}/policy.yaml`);
   if (existsSync(file)) throw new Fault(`${file} is already there, and was left as it is.`);
   mkdirSync(folder, { recursive: true, mode: folder === machine().state ? 0o700 : 0o777 });
   writeFileSync(`${folder}/${SCHEMA_FILE}`, `${JSON.stringify(SCHEMA, null, 2)}\n`);
-  writeFileSync(file, starter.replace('$schema=schema.json', () => `$schema=./${SCHEMA_FILE}`), { flag: 'wx' });
+  writeFileSync(
+    file,
+    starter.replace('$schema=schema.json', () => `$schema=./${SCHEMA_FILE}`),
+    { flag: 'wx' },
+  );
   say(`Wrote ${file}, and beside it the schema for your editor.`);
-  say(folder === machine().state ? 'An edit applies from the next call.' : 'A project policy has no effect until you run: interlock trust add');
+  say(
+    folder === machine().state
+      ? 'An edit applies from the next call.'
+      : 'A project policy has no effect until you run: interlock trust add',
+  );
 }
 
 function show({ json }: Json): void {
   const { policy, merged, statuses, notices } = assemblePolicy(machine(), projectAt());
-  const rules = [...merged.rules.values()].map(({ value: { examples: _, ...rule }, layer, source }) => ({ ...rule, locked: rule.locked ?? false, layer, file: source.file }));
+  const rules = [...merged.rules.values()].map(({ value: { examples: _, ...rule }, layer, source }) => ({
+    ...rule,
+    locked: rule.locked ?? false,
+    layer,
+    file: source.file,
+  }));
   for (const notice of notices) warn(`Note: ${notice}`);
   if (json) {
     const lists = Object.fromEntries([...merged.lists].map(([name, items]) => [name, items.map(({ value }) => value)]));
@@ -39,7 +57,12 @@ function show({ json }: Json): void {
   }
   const width = Math.max(...rules.map(({ id }) => id.length)) + 2;
   for (const { id, verdict, layer, locked, mode, reason, when } of rules) {
-    say(paintVerdict(verdict, 8), id.padEnd(width), [layer, locked && 'locked', mode === 'monitor' && mode].filter(Boolean).join(', ').padEnd(18), paint('dim', oneLine(reason ?? JSON.stringify(when), 100)));
+    say(
+      paintVerdict(verdict, 8),
+      id.padEnd(width),
+      [layer, locked && 'locked', mode === 'monitor' && mode].filter(Boolean).join(', ').padEnd(18),
+      paint('dim', oneLine(reason ?? JSON.stringify(when), 100)),
+    );
   }
   say('');
   for (const { layer, file, status } of statuses) say(`${layer} layer: ${file} (${status})`);
@@ -49,35 +72,79 @@ function show({ json }: Json): void {
 function report(all: readonly Problem[], summary: string, json: boolean | undefined, facts: object): void {
   const near = (file: string): string => (file.startsWith(`${process.cwd()}/`) ? relative('.', file) : file);
   const sorted = all.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
-  const problems = [...new Map(sorted.map((problem) => [spellProblem(problem), { ...problem, file: near(problem.file) }])).values()];
+  const problems = [
+    ...new Map(sorted.map((problem) => [spellProblem(problem), { ...problem, file: near(problem.file) }])).values(),
+  ];
   if (problems.length > 0) flagFindings();
   if (json) return sayJson({ ok: problems.length === 0, ...facts, problems });
   for (const problem of problems) say(spellProblem(problem));
-  say(paint(problems.length > 0 ? 'red' : 'green', `${summary}, ${problems.length > 0 ? plural(problems.length, 'error') : 'no errors'}.`));
+  say(
+    paint(
+      problems.length > 0 ? 'red' : 'green',
+      `${summary}, ${problems.length > 0 ? plural(problems.length, 'error') : 'no errors'}.`,
+    ),
+  );
 }
 
 function lint(given: string[], { json }: Json): void {
   const { state, managed } = machine();
   const project = projectAt();
-  const files = given.length > 0 ? given.map((file) => resolve(file)) : [managed, state, ...(project ? [`${project.root}/.interlock`] : [])].flatMap((folder) => policyFileIn(folder) ?? []);
-  if (files.length === 0) throw new Misuse('there is no policy here. Name a file, or start one with: interlock policy init');
+  const files =
+    given.length > 0
+      ? given.map((file) => resolve(file))
+      : [managed, state, ...(project ? [`${project.root}/.interlock`] : [])].flatMap(
+          (folder) => policyFileIn(folder) ?? [],
+        );
+  if (files.length === 0)
+    throw new Misuse('there is no policy here. Name a file, or start one with: interlock policy init');
   const results = files.map((file) => lintFile(file, readPolicy));
   const examples = results.reduce((total, each) => total + each.examples, 0);
-  report(results.flatMap(({ problems }) => problems), `${plural(files.length, 'file')}, ${plural(examples, 'example')}`, json, { files, examples });
+  report(
+    results.flatMap(({ problems }) => problems),
+    `${plural(files.length, 'file')}, ${plural(examples, 'example')}`,
+    json,
+    { files, examples },
+  );
 }
 
 function test(files: string[], options: Json): void {
   if (files.length > 0) return lint(files, options);
   const assembled = assemblePolicy(machine(), projectAt());
   const { count, problems } = runExamples(assembled, search);
-  for (const { file, status } of assembled.statuses) if (status === 'untrusted' || status === 'changed') warn(`Note: ${file} is ${status}. To test it as it stands, name it.`);
-  report([...assembled.problems.filter(({ fatal }) => fatal), ...problems], `${plural(assembled.policy.rules.length, 'rule')}, ${plural(count, 'example')}`, options.json, { examples: count });
+  for (const { file, status } of assembled.statuses)
+    if (status === 'untrusted' || status === 'changed')
+      warn(`Note: ${file} is ${status}. To test it as it stands, name it.`);
+  report(
+    [...assembled.problems.filter(({ fatal }) => fatal), ...problems],
+    `${plural(assembled.policy.rules.length, 'rule')}, ${plural(count, 'example')}`,
+    options.json,
+    { examples: count },
+  );
 }
 
 export function addPolicy(program: Command): void {
   const policy = program.command('policy').description('write, check and show policies');
-  policy.command('init').description('write a commented starter for this project').argument('[file]').option('--user', 'for you, in every project').action(init);
-  policy.command('show').description("print the effective rules with their layer, and the policy's hash").option('--json', 'print JSON').action(show);
-  policy.command('lint').description('find the mistakes in policy files; it writes nothing').argument('[file...]').option('--json', 'print JSON').action(lint);
-  policy.command('test').description('run the examples of the effective policy, or of files').argument('[file...]').option('--json', 'print JSON').action(test);
+  policy
+    .command('init')
+    .description('write a commented starter for this project')
+    .argument('[file]')
+    .option('--user', 'for you, in every project')
+    .action(init);
+  policy
+    .command('show')
+    .description("print the effective rules with their layer, and the policy's hash")
+    .option('--json', 'print JSON')
+    .action(show);
+  policy
+    .command('lint')
+    .description('find the mistakes in policy files; it writes nothing')
+    .argument('[file...]')
+    .option('--json', 'print JSON')
+    .action(lint);
+  policy
+    .command('test')
+    .description('run the examples of the effective policy, or of files')
+    .argument('[file...]')
+    .option('--json', 'print JSON')
+    .action(test);
 }

@@ -15,19 +15,29 @@ import { machine } from './context.ts';
 import { linesOf } from './lines.ts';
 import { Misuse, Progress, paint, say, sayJson } from './terminal.ts';
 
-const CAVEAT = "Each call was judged against today's files and git state, not those of its day. Nothing was run or stored.";
+const CAVEAT =
+  "Each call was judged against today's files and git state, not those of its day. Nothing was run or stored.";
 
 function filesUnder(path: string): string[] {
   if (path !== '-' && !existsSync(path)) throw new Misuse(`there is no file or folder ${path}.`);
   if (path === '-' || !statSync(path).isDirectory()) return [path];
-  return readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? filesUnder(`${path}/${entry.name}`) : entry.isFile() && entry.name.endsWith('.jsonl') ? `${path}/${entry.name}` : []));
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory()
+      ? filesUnder(`${path}/${entry.name}`)
+      : entry.isFile() && entry.name.endsWith('.jsonl')
+        ? `${path}/${entry.name}`
+        : [],
+  );
 }
 
 /** A file in a project's `.interlock` is tried as that layer, and any other as the user's. */
 function candidateFrom(given: string, state: string): LayerSources {
   const file = existsSync(given) || /[./]/.test(given) ? resolve(given) : given;
   const { sources, problems } = loadSources(file, readPolicy);
-  const candidate = { layer: file.includes('/.interlock/') && !file.startsWith(`${state}/`) ? 'project' : 'user', sources } as const;
+  const candidate = {
+    layer: file.includes('/.interlock/') && !file.startsWith(`${state}/`) ? 'project' : 'user',
+    sources,
+  } as const;
   const fatal = problems.length > 0 ? problems : compileLayers([candidate]).problems.filter((problem) => problem.fatal);
   if (fatal.length > 0) throw new Fault(`this policy cannot be used.\n${fatal.map(spellProblem).join('\n')}`);
   return candidate;
@@ -38,15 +48,23 @@ const ranked = (tallies: Map<string, Tallied>): Tallied[] => [...tallies.values(
 function sayTallies(tallies: readonly Tallied[]): void {
   for (const { rule, verdict, count, examples } of tallies) {
     say(paint('bold', `\n${String(count).padStart(6)}  ${verdict}  ${rule}`));
-    for (const { call, consequence } of examples) say(`        ${call}`, paint('dim', consequence && `\n          ${consequence}`));
+    for (const { call, consequence } of examples)
+      say(`        ${call}`, paint('dim', consequence && `\n          ${consequence}`));
   }
 }
 
 async function replay(paths: string[], options: { policy?: string; examples: number; json?: boolean }): Promise<void> {
   const where = machine();
-  const defaults = [`${userFolder('claude-code', where.home, where.env)}/projects`, ...['sessions', 'archived_sessions'].map((name) => `${userFolder('codex', where.home, where.env)}/${name}`)];
+  const defaults = [
+    `${userFolder('claude-code', where.home, where.env)}/projects`,
+    ...['sessions', 'archived_sessions'].map((name) => `${userFolder('codex', where.home, where.env)}/${name}`),
+  ];
   const files = (paths.length > 0 ? paths : defaults.filter(existsSync)).flatMap(filesUnder);
-  const run = new Replay(where, options.examples, options.policy === undefined ? undefined : candidateFrom(options.policy, where.state));
+  const run = new Replay(
+    where,
+    options.examples,
+    options.policy === undefined ? undefined : candidateFrom(options.policy, where.state),
+  );
   const progress = new Progress();
   let damaged = 0;
   for (const [index, file] of files.entries()) {
@@ -67,13 +85,37 @@ async function replay(paths: string[], options: { policy?: string; examples: num
   const { calls, verdicts } = run;
   const interrupted = verdicts.ask + verdicts.deny;
   const rate = calls === 0 ? 0 : interrupted / calls;
-  if (options.json) return sayJson({ files: files.length, calls, damaged, interrupted, rate, verdicts, rules: ranked(run.rules), ...(options.policy && { changes: ranked(run.changes) }), note: CAVEAT });
-  if (files.length === 0) return say(`There are no transcripts in ${(paths.length > 0 ? paths : defaults.slice(0, 2)).join(' or ')}. Name a file of payloads or of {"command", "cwd"} lines.`);
-  say(`${plural(calls, 'call')} in ${plural(files.length, 'file')}${damaged > 0 ? `; ${plural(damaged, 'damaged line')} skipped` : ''}.`);
-  say(paint('bold', `${interrupted} would have been interrupted (${(rate * 100).toFixed(2)}%)`), `: ${verdicts.ask} asked about, ${verdicts.deny} denied${verdicts.rewrite > 0 ? `; ${verdicts.rewrite} more rewritten` : ''}.`);
+  if (options.json)
+    return sayJson({
+      files: files.length,
+      calls,
+      damaged,
+      interrupted,
+      rate,
+      verdicts,
+      rules: ranked(run.rules),
+      ...(options.policy && { changes: ranked(run.changes) }),
+      note: CAVEAT,
+    });
+  if (files.length === 0)
+    return say(
+      `There are no transcripts in ${(paths.length > 0 ? paths : defaults.slice(0, 2)).join(' or ')}. Name a file of payloads or of {"command", "cwd"} lines.`,
+    );
+  say(
+    `${plural(calls, 'call')} in ${plural(files.length, 'file')}${damaged > 0 ? `; ${plural(damaged, 'damaged line')} skipped` : ''}.`,
+  );
+  say(
+    paint('bold', `${interrupted} would have been interrupted (${(rate * 100).toFixed(2)}%)`),
+    `: ${verdicts.ask} asked about, ${verdicts.deny} denied${verdicts.rewrite > 0 ? `; ${verdicts.rewrite} more rewritten` : ''}.`,
+  );
   sayTallies(ranked(run.rules));
   if (options.policy) {
-    say(`\n${options.policy} would change the verdict of ${plural(ranked(run.changes).reduce((total, { count }) => total + count, 0), 'call')}.`);
+    say(
+      `\n${options.policy} would change the verdict of ${plural(
+        ranked(run.changes).reduce((total, { count }) => total + count, 0),
+        'call',
+      )}.`,
+    );
     sayTallies(ranked(run.changes));
   }
   say(paint('dim', `\n${CAVEAT}`));
@@ -88,7 +130,10 @@ export function addReplay(program: Command): void {
   program
     .command('replay')
     .description('see how often your past agent sessions would have been interrupted; it runs and stores nothing')
-    .argument('[path...]', 'transcripts, or files of payloads or {"command", "cwd"} lines (default: your Claude Code and Codex transcripts)')
+    .argument(
+      '[path...]',
+      'transcripts, or files of payloads or {"command", "cwd"} lines (default: your Claude Code and Codex transcripts)',
+    )
     .option('--policy <file>', 'try this policy or pack, and show what it would change')
     .option('--examples <count>', 'examples for each rule', count, 3)
     .option('--json', 'print JSON')

@@ -19,9 +19,11 @@ class Painted {
 
 const hasColour = (): boolean => process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 
-export const paint = (style: Style, text: string): Painted => new Painted(hasColour() ? `\x1b[${CODES[style]}m${visible(text)}\x1b[0m` : visible(text));
+export const paint = (style: Style, text: string): Painted =>
+  new Painted(hasColour() ? `\x1b[${CODES[style]}m${visible(text)}\x1b[0m` : visible(text));
 
-export const paintVerdict = (verdict: Verdict, width = 0): Painted => paint(({ allow: 'green', rewrite: 'cyan', ask: 'yellow', deny: 'red' } as const)[verdict], verdict.padEnd(width));
+export const paintVerdict = (verdict: Verdict, width = 0): Painted =>
+  paint(({ allow: 'green', rewrite: 'cyan', ask: 'yellow', deny: 'red' } as const)[verdict], verdict.padEnd(width));
 
 /** Prints a line. Whatever is in the pieces, it cannot steer the terminal. */
 export function say(...pieces: (string | Painted)[]): void {
@@ -40,7 +42,8 @@ export function flagFindings(): void {
 /** Returns only if the person agrees. */
 export async function confirm(question: string, yes: boolean | undefined): Promise<void> {
   if (yes) return;
-  if (!process.stdin.isTTY) throw new Misuse('there is no terminal to confirm in, so nothing was changed. Add --yes to go ahead.');
+  if (!process.stdin.isTTY)
+    throw new Misuse('there is no terminal to confirm in, so nothing was changed. Add --yes to go ahead.');
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await prompt.question(`${question} [y/N] `).catch(() => '');
   prompt.close();
@@ -68,4 +71,5 @@ export class Progress {
   }
 }
 
-export const spellTime = (at: number): string => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+export const spellTime = (at: number): string =>
+  new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');

@@ -21,8 +21,12 @@ async function add(folder: string | undefined, { yes }: { yes?: boolean }): Prom
   const { sources, files, problems: unreadable } = loadSources(file, readPolicy);
   const before = assemblePolicy(where, undefined);
   const after = compileLayers([...before.layers, { layer: 'project', sources }]);
-  const problems = [...unreadable, ...after.problems.filter((problem) => sources.some((source) => source.file === problem.file))];
-  if (problems.some(({ fatal }) => fatal)) throw new Fault(`this policy cannot be used, so it was not trusted.\n${problems.map(spellProblem).join('\n')}`);
+  const problems = [
+    ...unreadable,
+    ...after.problems.filter((problem) => sources.some((source) => source.file === problem.file)),
+  ];
+  if (problems.some(({ fatal }) => fatal))
+    throw new Fault(`this policy cannot be used, so it was not trusted.\n${problems.map(spellProblem).join('\n')}`);
 
   const { tightens, loosens } = changesBetween(before, after);
   say(paint('bold', Object.keys(files).join('\n')));
@@ -40,25 +44,48 @@ async function add(folder: string | undefined, { yes }: { yes?: boolean }): Prom
 function list({ json }: { json?: boolean }): void {
   const where = machine();
   const rows = listTrust(where.state).map(({ project, root, at, files }) => {
-    const status = assemblePolicy(where, { id: project, root }).statuses.find(({ layer }) => layer === 'project')?.status;
-    return { root, trustedAt: new Date(at).toISOString(), files: Object.keys(files), status: existsSync(root) ? status : 'missing' };
+    const status = assemblePolicy(where, { id: project, root }).statuses.find(
+      ({ layer }) => layer === 'project',
+    )?.status;
+    return {
+      root,
+      trustedAt: new Date(at).toISOString(),
+      files: Object.keys(files),
+      status: existsSync(root) ? status : 'missing',
+    };
   });
   if (json) sayJson(rows);
-  else say(rows.map(({ root, trustedAt, status = '' }) => `${spellTime(Date.parse(trustedAt))}  ${status.padEnd(8)} ${root}`).join('\n') || 'No project policy is trusted.');
+  else
+    say(
+      rows
+        .map(({ root, trustedAt, status = '' }) => `${spellTime(Date.parse(trustedAt))}  ${status.padEnd(8)} ${root}`)
+        .join('\n') || 'No project policy is trusted.',
+    );
 }
 
 function remove(folder: string | undefined): void {
   const { state } = machine();
   const path = resolve(folder ?? '.');
   const id = listTrust(state).find(({ root }) => root === path)?.project ?? projectAt(path)?.id;
-  if (!id || !existsSync(trustFile(state, id))) throw new Fault(`no policy is trusted for ${path}. See: interlock trust list`);
+  if (!id || !existsSync(trustFile(state, id)))
+    throw new Fault(`no policy is trusted for ${path}. See: interlock trust list`);
   removeTrust(state, id);
   say(`The policy of ${path} no longer applies.`);
 }
 
 export function addTrust(program: Command): void {
   const trust = program.command('trust').description("decide which projects' policies apply");
-  trust.command('add').description("show what a project's policy changes, and trust it as it is now").argument('[dir]').option('--yes', 'do not ask, as in CI').action(add);
+  trust
+    .command('add')
+    .description("show what a project's policy changes, and trust it as it is now")
+    .argument('[dir]')
+    .option('--yes', 'do not ask, as in CI')
+    .action(add);
   trust.command('list').description('show the trusted projects').option('--json', 'print JSON').action(list);
-  trust.command('remove').description("stop applying a project's policy").argument('[dir]').option('--yes', 'accepted for scripts; it never asks').action(remove);
+  trust
+    .command('remove')
+    .description("stop applying a project's policy")
+    .argument('[dir]')
+    .option('--yes', 'accepted for scripts; it never asks')
+    .action(remove);
 }

@@ -17,11 +17,27 @@ interface Options {
 const MOST_SHOWN = 50;
 
 function list(backups: readonly Backup[], home: string, json: boolean | undefined): void {
-  if (json) return sayJson(backups.map(({ id, at, project, before, files, restored = false }) => ({ id, at: new Date(at).toISOString(), project, before, restored, files: files.map(({ path }) => path) })));
-  if (backups.length === 0) say('There are no backups for this project. Those of other projects: interlock undo --list --all');
+  if (json)
+    return sayJson(
+      backups.map(({ id, at, project, before, files, restored = false }) => ({
+        id,
+        at: new Date(at).toISOString(),
+        project,
+        before,
+        restored,
+        files: files.map(({ path }) => path),
+      })),
+    );
+  if (backups.length === 0)
+    say('There are no backups for this project. Those of other projects: interlock undo --list --all');
   for (const { id, at, project, before, files, restored } of backups) {
     say(paint('bold', id), `  ${spellTime(at)}  before \`${oneLine(before, 80)}\`${restored ? ' (restored)' : ''}`);
-    say(paint('dim', `  ${plural(files.length, 'file')}: ${some(files.slice(0, 4).map(({ path }) => oneLine(shortPath(path, { home, project }))))}`));
+    say(
+      paint(
+        'dim',
+        `  ${plural(files.length, 'file')}: ${some(files.slice(0, 4).map(({ path }) => oneLine(shortPath(path, { home, project }))))}`,
+      ),
+    );
   }
 }
 
@@ -33,19 +49,31 @@ async function undo(id: string | undefined, options: Options): Promise<void> {
   if (options.list) return list(options.all ? all : own, home, options.json);
 
   // A backup whose call never ran, because the person said no, has nothing to bring back.
-  const isDue = (backup: Backup): boolean => !backup.restored && !backup.byUndo && planRestore(backup).some(({ action }) => action !== 'same');
+  const isDue = (backup: Backup): boolean =>
+    !backup.restored && !backup.byUndo && planRestore(backup).some(({ action }) => action !== 'same');
   const backup = id ? all.find((each) => each.id === id) : own.find(isDue);
-  if (!backup) throw id ? new Misuse(`there is no backup "${id}". See: interlock undo --list`) : new Fault('there is nothing to undo in this project. See: interlock undo --list');
+  if (!backup)
+    throw id
+      ? new Misuse(`there is no backup "${id}". See: interlock undo --list`)
+      : new Fault('there is nothing to undo in this project. See: interlock undo --list');
   const steps = planRestore(backup).filter(({ action }) => action !== 'same');
   if (!options.json) {
     say(`Backup ${backup.id}, made ${spellTime(backup.at)} before \`${oneLine(backup.before)}\``);
-    for (const { path, action } of steps.slice(0, MOST_SHOWN)) say('  ', paint(action === 'create' ? 'green' : 'yellow', action.padEnd(10)), oneLine(shortPath(path, { home, project: project?.root }), 400));
+    for (const { path, action } of steps.slice(0, MOST_SHOWN))
+      say(
+        '  ',
+        paint(action === 'create' ? 'green' : 'yellow', action.padEnd(10)),
+        oneLine(shortPath(path, { home, project: project?.root }), 400),
+      );
     if (steps.length > MOST_SHOWN) say(`  and ${steps.length - MOST_SHOWN} more`);
   }
   if (steps.length > 0) await confirm(`Restore ${plural(steps.length, 'file')}?`, options.yes);
   const saved = restore(state, backup);
   if (options.json) sayJson({ id: backup.id, restored: steps.map(({ path }) => path), saved });
-  else say(`Restored ${plural(steps.length, 'file')}.${saved ? ` To bring back what that overwrote: interlock undo ${saved}` : ''}`);
+  else
+    say(
+      `Restored ${plural(steps.length, 'file')}.${saved ? ` To bring back what that overwrote: interlock undo ${saved}` : ''}`,
+    );
 }
 
 export function addUndo(program: Command): void {

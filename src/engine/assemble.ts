@@ -34,7 +34,8 @@ export interface AssembleOptions {
 
 export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyBytes)?.replaceAll('\r\n', '\n');
 
-export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles => Object.fromEntries(Object.entries(files).map(([path, text]) => [relative(root, path), text]));
+export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [relative(root, path), text]));
 
 export function loadCopy(files: PolicyFiles, root = '/'): Loaded {
   const texts = new Map(Object.entries(files).map(([path, text]) => [resolve(root, path), text]));
@@ -63,7 +64,11 @@ const standIn = (layer: Layer, cause: string): string =>
   });
 
 /** Reads, checks and compiles every layer. This is the slow way, which `activePolicy` caches. */
-export function assemblePolicy({ state, managed }: Machine, project: Project | undefined, { note, keeps }: AssembleOptions = {}): Assembled {
+export function assemblePolicy(
+  { state, managed }: Machine,
+  project: Project | undefined,
+  { note, keeps }: AssembleOptions = {},
+): Assembled {
   const layers: LayerSources[] = [];
   const statuses: LayerStatus[] = [];
   const notices: string[] = [];
@@ -88,13 +93,22 @@ export function assemblePolicy({ state, managed }: Machine, project: Project | u
   const fallBack = (layer: Layer, file: string, problems: readonly Problem[], copy: PolicyFiles | undefined): void => {
     const cause = problems[0] ? spellProblem(problems[0]) : '';
     const hasCopy = copy !== undefined && tryLayer(layer, loadCopy(copy)).length === 0;
-    if (!hasCopy) tryLayer(layer, loadSources(file, () => standIn(layer, cause)));
+    if (!hasCopy)
+      tryLayer(
+        layer,
+        loadSources(file, () => standIn(layer, cause)),
+      );
     faults.push(...problems);
     statuses.push({ layer, file, status: hasCopy ? 'last-good' : 'broken' });
-    notices.push(`The ${layer} policy is broken, so ${hasCopy ? 'its last good copy applies' : 'calls that may change something are held'}. ${cause}`);
+    notices.push(
+      `The ${layer} policy is broken, so ${hasCopy ? 'its last good copy applies' : 'calls that may change something are held'}. ${cause}`,
+    );
   };
 
-  for (const [layer, folder] of [['managed', managed], ['user', state]] as const) {
+  for (const [layer, folder] of [
+    ['managed', managed],
+    ['user', state],
+  ] as const) {
     const file = policyFileIn(folder);
     const loaded = file === undefined ? undefined : loadSources(file, read);
     const problems = loaded ? tryLayer(layer, loaded) : [];
@@ -120,17 +134,41 @@ export function assemblePolicy({ state, managed }: Machine, project: Project | u
         const copy = loadCopy(trust.files, project.root);
         const [file = ''] = Object.keys(copy.files);
         const problems = tryLayer('project', copy);
-        const changed = overlay !== file || Object.entries(copy.files).some(([path, text]) => loadSources(path, read).files[path] !== text);
+        const changed =
+          overlay !== file ||
+          Object.entries(copy.files).some(([path, text]) => loadSources(path, read).files[path] !== text);
         if (problems.length > 0) fallBack('project', file, problems, undefined);
         else statuses.push({ layer: 'project', file, status: changed ? 'changed' : 'active' });
-        if (changed) notices.push(`${file} is not as it was when you trusted it, so the trusted copy applies. Review it with: interlock trust ${overlay ? 'add' : 'remove'}`);
+        if (changed)
+          notices.push(
+            `${file} is not as it was when you trusted it, so the trusted copy applies. Review it with: interlock trust ${overlay ? 'add' : 'remove'}`,
+          );
       } else if (overlay) {
         statuses.push({ layer: 'project', file: overlay, status: 'untrusted' });
         notices.push(untrustedNotice(overlay));
       }
     } catch (error) {
-      fallBack('project', record, [{ file: record, line: 1, column: 1, message: `${messageOf(error)}. Trust the project again with: interlock trust add`, fatal: true }], undefined);
+      fallBack(
+        'project',
+        record,
+        [
+          {
+            file: record,
+            line: 1,
+            column: 1,
+            message: `${messageOf(error)}. Trust the project again with: interlock trust add`,
+            fatal: true,
+          },
+        ],
+        undefined,
+      );
     }
   }
-  return { ...compiled, problems: [...faults, ...compiled.problems], layers, statuses, notices: [...notices, ...compiled.problems.map(spellProblem)] };
+  return {
+    ...compiled,
+    problems: [...faults, ...compiled.problems],
+    layers,
+    statuses,
+    notices: [...notices, ...compiled.problems.map(spellProblem)],
+  };
 }

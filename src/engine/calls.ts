@@ -10,42 +10,92 @@ import { spellArguments, wordMessage } from './messages.ts';
 const enforced = ({ matches }: Judgement): Match[] => matches.filter(({ standing }) => standing === 'enforced');
 
 /** Saves what only a backup could bring back. When that fails, the person is asked instead. */
-function withBackup(judgement: Judgement, { call }: CallEvent, { places, policy, leave, now }: World): { judgement: Judgement; backup?: string } {
+function withBackup(
+  judgement: Judgement,
+  { call }: CallEvent,
+  { places, policy, leave, now }: World,
+): { judgement: Judgement; backup?: string } {
   const losing = judgement.intents.filter(({ unsaved }) => unsaved);
   const [intent] = losing;
   if (!intent) return { judgement };
   const paths = [...new Set(losing.flatMap(({ unsaved = [] }) => unsaved))];
   try {
-    return { judgement, backup: backUp(places.state, paths, { project: places.project ?? call.cwd, before: oneLine(intent.source) }) };
+    return {
+      judgement,
+      backup: backUp(places.state, paths, { project: places.project ?? call.cwd, before: oneLine(intent.source) }),
+    };
   } catch (error) {
     if (policy.monitor || (leave?.().pausedUntil ?? 0) > now) return { judgement };
     const reason = `No backup of the ${plural(paths.length, 'file')} could be made: ${messageOf(error)}.`;
-    const rule = { id: 'backup.failed', verdict: 'ask', layer: 'built-in', reason, instead: 'Commit the files first, or move them aside.' } as const;
-    return { judgement: { ...judgement, verdict: 'ask', matches: [{ rule, intent, standing: 'enforced' }, ...judgement.matches] } };
+    const rule = {
+      id: 'backup.failed',
+      verdict: 'ask',
+      layer: 'built-in',
+      reason,
+      instead: 'Commit the files first, or move them aside.',
+    } as const;
+    return {
+      judgement: {
+        ...judgement,
+        verdict: 'ask',
+        matches: [{ rule, intent, standing: 'enforced' }, ...judgement.matches],
+      },
+    };
   }
 }
 
 /** Turns a verdict into what this host can do about it. */
-function answerFor(judgement: Judgement, { canAsk, canRewrite }: CallEvent, { places }: World, backup: string | undefined): Answer {
+function answerFor(
+  judgement: Judgement,
+  { canAsk, canRewrite }: CallEvent,
+  { places }: World,
+  backup: string | undefined,
+): Answer {
   const { verdict, rewritten: args } = judgement;
   const matches = enforced(judgement);
   if (verdict === 'allow') return { action: 'pass' };
   if (verdict === 'deny') return { action: 'refuse', message: wordMessage('denied', matches, places) };
-  if (args && !canRewrite) return { action: 'refuse', message: wordMessage('denied', matches, places, [`Make this call in its place: ${spellArguments(args)}`]) };
+  if (args && !canRewrite)
+    return {
+      action: 'refuse',
+      message: wordMessage('denied', matches, places, [`Make this call in its place: ${spellArguments(args)}`]),
+    };
   const changed = args ? [`It runs as: ${oneLine(spellArguments(args), 400)}`] : [];
-  if (verdict === 'rewrite') return { action: 'rewrite', args, message: wordMessage('rewritten', matches, places, changed) };
-  if (!canAsk) return { action: 'refuse', message: wordMessage('held', matches, places, ['Nobody can be asked from here. If it is needed, ask the person to run it; do not look for another way.']) };
-  return { action: 'ask', args, message: wordMessage('asks', matches, places, [...changed, ...(backup ? ['The files are backed up; `interlock undo` restores them.'] : [])]) };
+  if (verdict === 'rewrite')
+    return { action: 'rewrite', args, message: wordMessage('rewritten', matches, places, changed) };
+  if (!canAsk)
+    return {
+      action: 'refuse',
+      message: wordMessage('held', matches, places, [
+        'Nobody can be asked from here. If it is needed, ask the person to run it; do not look for another way.',
+      ]),
+    };
+  return {
+    action: 'ask',
+    args,
+    message: wordMessage('asks', matches, places, [
+      ...changed,
+      ...(backup ? ['The files are backed up; `interlock undo` restores them.'] : []),
+    ]),
+  };
 }
 
 /** Decides on a call that is about to run. `attempt` does a chore whose failure must not stop the call. */
-export function beforeCall(event: CallEvent, site: World, session: Session, attempt: (chore: () => void) => void): Answer {
+export function beforeCall(
+  event: CallEvent,
+  site: World,
+  session: Session,
+  attempt: (chore: () => void) => void,
+): Answer {
   const memory = new Memory(session, event, site.now);
   attempt(() => memory.recognise());
   const world = { ...site, agent: event.host, madeAt: memory.madeAt, history: memory.history };
   const first = judge(event.call, world);
-  const mayRun = ({ verdict, rewritten }: Judgement): boolean => verdict !== 'deny' && (verdict !== 'ask' || event.canAsk) && (!rewritten || event.canRewrite);
-  const { judgement, backup } = mayRun(first) ? withBackup(first, event, world) : { judgement: first, backup: undefined };
+  const mayRun = ({ verdict, rewritten }: Judgement): boolean =>
+    verdict !== 'deny' && (verdict !== 'ask' || event.canAsk) && (!rewritten || event.canRewrite);
+  const { judgement, backup } = mayRun(first)
+    ? withBackup(first, event, world)
+    : { judgement: first, backup: undefined };
   attempt(() => {
     memory.attempted(world.policy);
     if (mayRun(judgement)) memory.admitted(judgement);

@@ -20,7 +20,8 @@ export function builtInLayer(): LayerSources {
 }
 
 /** Compiles layers over the built-in one. */
-export const compileLayers = (layers: readonly LayerSources[]): Compiled => compilePolicy([builtInLayer(), ...layers], describeCommand);
+export const compileLayers = (layers: readonly LayerSources[]): Compiled =>
+  compilePolicy([builtInLayer(), ...layers], describeCommand);
 
 /** A condition that excuses calls, from outside any policy file. */
 export const compileExcuse = (when: When): Condition =>

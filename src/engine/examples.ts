@@ -11,22 +11,39 @@ import { leavesOf } from '../policy/match.ts';
 import type { Search } from '../policy/values.ts';
 import { circumstancesOf, settingOf, type World } from './judge.ts';
 
-export const imaginedWorld = (policy: Policy, search: Search): World => ({ policy, search, facts: imaginedFacts(), places: IMAGINED_PLACES, env: {}, now: 0 });
+export const imaginedWorld = (policy: Policy, search: Search): World => ({
+  policy,
+  search,
+  facts: imaginedFacts(),
+  places: IMAGINED_PLACES,
+  env: {},
+  now: 0,
+});
 
 export const exampleCall = (example: Example): Call =>
-  typeof example === 'string' ? callOf('Bash', { command: example }, IMAGINED_PLACES.project) : callOf(example.tool, example.args ?? {}, IMAGINED_PLACES.project);
+  typeof example === 'string'
+    ? callOf('Bash', { command: example }, IMAGINED_PLACES.project)
+    : callOf(example.tool, example.args ?? {}, IMAGINED_PLACES.project);
 
 /** On any host: an example does not say which one it comes from. */
 function matches(rule: Rule, example: Example, world: World): boolean {
   const call = exampleCall(example);
   const setting = settingOf(world);
   const intents = analyse(call, setting);
-  const agents = leavesOf(rule.when).flatMap(({ leaf }) => (leaf.op === 'text' && leaf.key === 'agent' ? leaf.patterns : []));
-  return [undefined, ...agents].some((agent) => matchingIntents(rule, intents, circumstancesOf({ ...world, agent }, setting, call)).length > 0);
+  const agents = leavesOf(rule.when).flatMap(({ leaf }) =>
+    leaf.op === 'text' && leaf.key === 'agent' ? leaf.patterns : [],
+  );
+  return [undefined, ...agents].some(
+    (agent) => matchingIntents(rule, intents, circumstancesOf({ ...world, agent }, setting, call)).length > 0,
+  );
 }
 
 /** Runs each rule's examples against its `when`, on the imagined machine. */
-export function runExamples({ policy, merged }: Compiled, search: Search, only?: readonly Source[]): { count: number; problems: Problem[] } {
+export function runExamples(
+  { policy, merged }: Compiled,
+  search: Search,
+  only?: readonly Source[],
+): { count: number; problems: Problem[] } {
   const world = imaginedWorld(policy, search);
   const problems: Problem[] = [];
   let count = 0;
@@ -35,11 +52,15 @@ export function runExamples({ policy, merged }: Compiled, search: Search, only?:
     if (!placed || (only && !only.includes(placed.source))) continue;
     for (const kind of ['match', 'pass'] as const) {
       for (const [index, example] of (placed.value.examples?.[kind] ?? []).entries()) {
-        const fail = (why: string): void => void problems.push(placed.source.problem(['rules', placed.index, 'examples', kind, index], why, { fatal: false }));
+        const fail = (why: string): void =>
+          void problems.push(
+            placed.source.problem(['rules', placed.index, 'examples', kind, index], why, { fatal: false }),
+          );
         const spelled = oneLine(typeof example === 'string' ? example : JSON.stringify(example));
         count++;
         try {
-          if (matches(rule, example, world) !== (kind === 'match')) fail(`failing example: "${rule.id}" ${kind === 'match' ? 'does not match' : 'matches'} \`${spelled}\`.`);
+          if (matches(rule, example, world) !== (kind === 'match'))
+            fail(`failing example: "${rule.id}" ${kind === 'match' ? 'does not match' : 'matches'} \`${spelled}\`.`);
         } catch (error) {
           fail(`this example is not a call: ${messageOf(error)}.`);
         }

@@ -17,14 +17,20 @@ const PASS: Answer = { action: 'pass' };
 function configChange({ path, host }: ConfigEvent, site: World): Answer {
   const world = { ...site, agent: host };
   const setting = settingOf(world);
-  const { verdict, matches } = decide(world.policy, analyseSettings(path, setting), circumstancesOf(world, setting, { tool: 'ConfigChange', args: {} }));
+  const { verdict, matches } = decide(
+    world.policy,
+    analyseSettings(path, setting),
+    circumstancesOf(world, setting, { tool: 'ConfigChange', args: {} }),
+  );
   return verdict === 'deny' ? { action: 'refuse', message: wordMessage('denied', matches, world.places) } : PASS;
 }
 
 function standingNotices({ policy, leave, now }: World): string[] {
   const until = leave?.().pausedUntil;
   return [
-    ...(until ? [`Paused for another ${spellDuration(until - now)}: only locked rules act. End it with: interlock resume`] : []),
+    ...(until
+      ? [`Paused for another ${spellDuration(until - now)}: only locked rules act. End it with: interlock resume`]
+      : []),
     ...(policy.monitor ? ['Monitor mode is on: only locked rules act.'] : []),
   ];
 }
@@ -60,5 +66,8 @@ export function handle(event: Event, machine: Machine): Answer {
   } finally {
     attempt(() => session.close());
   }
-  return { ...answer, notices: [...new Set([...untold, ...notices])].map((notice) => `Interlock: ${oneLine(notice, 500)}`) };
+  return {
+    ...answer,
+    notices: [...new Set([...untold, ...notices])].map((notice) => `Interlock: ${oneLine(notice, 500)}`),
+  };
 }

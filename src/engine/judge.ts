@@ -37,22 +37,38 @@ export interface Judgement extends Decision {
 
 export function settingOf({ policy, facts, places, env, madeAt }: World): Setting {
   // A home that lies in a temporary folder, as in a container, is still a home.
-  const inHome = policy.temporary.filter((pattern) => !matchesPath([{ ...pattern, excludes: false }], places.home, places, false) || pattern.base === 'home');
+  const inHome = policy.temporary.filter(
+    (pattern) => !matchesPath([{ ...pattern, excludes: false }], places.home, places, false) || pattern.base === 'home',
+  );
   return {
     facts,
     places,
     env,
     madeAt: madeAt ?? (() => undefined),
     isRebuildable(relative) {
-      const matching = policy.rebuildable.filter((pattern) => (pattern.base === 'any' || fixedPathOf(pattern, places)) && matchesRelative(pattern, relative, false));
+      const matching = policy.rebuildable.filter(
+        (pattern) =>
+          (pattern.base === 'any' || fixedPathOf(pattern, places)) && matchesRelative(pattern, relative, false),
+      );
       return matching.length > 0 && !matching.some(({ excludes }) => excludes);
     },
     isTemporary: (path) => matchesPath(isWithin(path, places.home) ? inHome : policy.temporary, path, places, false),
   };
 }
 
-export function circumstancesOf(world: World, setting: Setting, { tool, args }: Pick<Call, 'tool' | 'args'>): Circumstances {
-  const { agent, places, search, now, history = () => ({ tallies: [], repeats: 0 }), leave = () => ({ exceptions: [] }) } = world;
+export function circumstancesOf(
+  world: World,
+  setting: Setting,
+  { tool, args }: Pick<Call, 'tool' | 'args'>,
+): Circumstances {
+  const {
+    agent,
+    places,
+    search,
+    now,
+    history = () => ({ tallies: [], repeats: 0 }),
+    leave = () => ({ exceptions: [] }),
+  } = world;
   return { tool, args, agent, places, search, now, history, leave, projectOf: (path) => projectRootOf(setting, path) };
 }
 
@@ -70,14 +86,25 @@ export function judge(call: Call, world: World, round = 0): Judgement {
   // A rewrite that cannot be made, or that another rule undoes, must not let the call through as it is.
   const stuck = rewrites.find(({ edit }) => !edit || round >= MOST_REWRITES);
   if (stuck) {
-    const note = stuck.edit ? 'The rules that rewrite this call disagree.' : 'The rule changes this command, and cannot reach it inside a script or a string. Run it directly.';
-    return { ...decision, intents, verdict: 'deny', matches: [{ ...stuck, note }, ...decision.matches.filter((match) => match !== stuck)] };
+    const note = stuck.edit
+      ? 'The rules that rewrite this call disagree.'
+      : 'The rule changes this command, and cannot reach it inside a script or a string. Run it directly.';
+    return {
+      ...decision,
+      intents,
+      verdict: 'deny',
+      matches: [{ ...stuck, note }, ...decision.matches.filter((match) => match !== stuck)],
+    };
   }
-  const args = applyEdits(call.args, rewrites.flatMap(({ edit }) => edit ?? []));
+  const args = applyEdits(
+    call.args,
+    rewrites.flatMap(({ edit }) => edit ?? []),
+  );
   const again = judge({ ...call, ...callOf(call.tool, args, call.cwd) }, world, round + 1);
   if (again.verdict === 'deny') return again;
   const lockedAsks = enforced.filter(({ rule }) => rule.locked && rule.verdict === 'ask');
   const verdict = again.verdict === 'ask' || lockedAsks.length > 0 ? 'ask' : 'rewrite';
-  const matches = again.verdict === 'ask' ? [...again.matches, ...rewrites] : [...lockedAsks, ...rewrites, ...again.matches];
+  const matches =
+    again.verdict === 'ask' ? [...again.matches, ...rewrites] : [...lockedAsks, ...rewrites, ...again.matches];
   return { ...again, verdict, matches, rewritten: again.rewritten ?? args };
 }

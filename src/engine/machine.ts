@@ -24,7 +24,13 @@ export interface Machine {
 
 export function thisMachine(env: Environment, parts: Parts): Machine {
   const home = realPath(resolve(env.HOME || (require('node:os') as typeof import('node:os')).userInfo().homedir));
-  return { env, home, state: realPath(resolve(env.INTERLOCK_HOME || `${home}/.interlock`)), managed: '/etc/interlock', parts };
+  return {
+    env,
+    home,
+    state: realPath(resolve(env.INTERLOCK_HOME || `${home}/.interlock`)),
+    managed: '/etc/interlock',
+    parts,
+  };
 }
 
 export interface Project {

@@ -15,8 +15,11 @@ const MOST_REPORTED = 50;
 /** The same for two reports of one call: they differ in the server's name and in fields beside the command. */
 function digestOf({ call: { tool, args, operation } }: CallEvent): string {
   const { createHash } = require('node:crypto') as typeof import('node:crypto');
-  const essence = 'command' in operation ? operation.command : operation.kind === 'read' ? [operation.path, args.offset] : args;
-  return createHash('sha256').update(JSON.stringify([tool.replace(/^mcp__.*?__/, ''), essence])).digest('base64url');
+  const essence =
+    'command' in operation ? operation.command : operation.kind === 'read' ? [operation.path, args.offset] : args;
+  return createHash('sha256')
+    .update(JSON.stringify([tool.replace(/^mcp__.*?__/, ''), essence]))
+    .digest('base64url');
 }
 
 /** What one call reads from its agent session, and adds to it. */
@@ -37,11 +40,19 @@ export class Memory {
     if (route === undefined) return;
     const digest = digestOf(this.event);
     this.session.change((data) => {
-      const earlier = data.reported.find((each) => (id && each.id ? each.id === id : each.digest === digest && !each.routes.includes(route) && this.now - each.at < REPORT_WINDOW_MS));
+      const earlier = data.reported.find((each) =>
+        id && each.id
+          ? each.id === id
+          : each.digest === digest && !each.routes.includes(route) && this.now - each.at < REPORT_WINDOW_MS,
+      );
       this.isRepeat = earlier !== undefined;
       this.key = earlier?.key ?? uniqueName();
       if (earlier) earlier.routes.push(route);
-      else data.reported = [{ key: this.key, digest, id, at: this.now, routes: [route] }, ...data.reported].slice(0, MOST_REPORTED);
+      else
+        data.reported = [{ key: this.key, digest, id, at: this.now, routes: [route] }, ...data.reported].slice(
+          0,
+          MOST_REPORTED,
+        );
     });
     this.session.close();
   }
@@ -71,7 +82,13 @@ export class Memory {
   /** Remembers what a call that may now run adds. */
   admitted({ intents, tallies }: Judgement): void {
     const { session, now, key } = this;
-    const creations = intents.filter(({ kind, action, zone, path = '' }) => kind === 'write' && (action === 'create' || action === 'mkdir') && (zone === 'project' || zone === 'outside') && isKnown(path));
+    const creations = intents.filter(
+      ({ kind, action, zone, path = '' }) =>
+        kind === 'write' &&
+        (action === 'create' || action === 'mkdir') &&
+        (zone === 'project' || zone === 'outside') &&
+        isKnown(path),
+    );
     if (this.event.session && creations.length > 0) {
       session.change((data) => {
         const added = creations.map(({ path = '' }) => [path, now] as const);
@@ -80,8 +97,14 @@ export class Memory {
     }
     if (tallies.length === 0) return;
     session.change((data) => {
-      const replaced = (rule: string, call: string | undefined): boolean => (rule.endsWith(' after') || (key !== undefined && call === key)) && tallies.some((each) => each.rule === rule);
-      data.tallies = [...data.tallies.filter(({ rule, call, until = Number.POSITIVE_INFINITY }) => until > now && !replaced(rule, call)), ...tallies.map((each) => ({ ...each, call: key }))];
+      const replaced = (rule: string, call: string | undefined): boolean =>
+        (rule.endsWith(' after') || (key !== undefined && call === key)) && tallies.some((each) => each.rule === rule);
+      data.tallies = [
+        ...data.tallies.filter(
+          ({ rule, call, until = Number.POSITIVE_INFINITY }) => until > now && !replaced(rule, call),
+        ),
+        ...tallies.map((each) => ({ ...each, call: key })),
+      ];
     });
   }
 }

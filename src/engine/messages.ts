@@ -13,16 +13,30 @@ export function consequenceOf(matches: readonly Match[], places: Places): string
   const [first] = matches;
   const details = matches
     .filter(({ rule }) => rule.id === first?.rule.id)
-    .flatMap(({ intent: { detail, kind, path } }) => detail ?? (kind === 'read' && path ? `would read ${shortPath(path, places)}` : []));
+    .flatMap(
+      ({ intent: { detail, kind, path } }) =>
+        detail ?? (kind === 'read' && path ? `would read ${shortPath(path, places)}` : []),
+    );
   const unique = [...new Set(details)];
   const more = unique.length > 2 ? `, and ${unique.length - 2} more like that` : '';
-  return unique.length > 0 ? `It ${unique.slice(0, 2).map((each) => oneLine(each, 300)).join('; it ')}${more}.` : '';
+  return unique.length > 0
+    ? `It ${unique
+        .slice(0, 2)
+        .map((each) => oneLine(each, 300))
+        .join('; it ')}${more}.`
+    : '';
 }
 
-export const spellArguments = (args: Arguments): string => visible(typeof args.command === 'string' ? args.command : JSON.stringify(args));
+export const spellArguments = (args: Arguments): string =>
+  visible(typeof args.command === 'string' ? args.command : JSON.stringify(args));
 
 /** What the model and the person read. It offers a safe route, and never a way to switch the guard off. */
-export function wordMessage(outcome: Outcome, matches: readonly Match[], places: Places, extra: readonly string[] = []): string {
+export function wordMessage(
+  outcome: Outcome,
+  matches: readonly Match[],
+  places: Places,
+  extra: readonly string[] = [],
+): string {
   const [first] = matches;
   if (!first) return '';
   const { rule, intent, note } = first;
@@ -36,7 +50,9 @@ export function wordMessage(outcome: Outcome, matches: readonly Match[], places:
   const others = [...new Set(matches.map((match) => match.rule.id))].slice(1, 4);
   return [
     opening,
-    [consequenceOf(matches, places), note && oneLine(note, 400), rule.reason && oneLine(rule.reason, 600)].filter(Boolean).join(' '),
+    [consequenceOf(matches, places), note && oneLine(note, 400), rule.reason && oneLine(rule.reason, 600)]
+      .filter(Boolean)
+      .join(' '),
     rule.instead && outcome !== 'rewritten' && `Instead: ${oneLine(rule.instead, 600)}`,
     ...extra,
     `Rule: ${ruleLabel(rule)}${others.length > 0 ? `; also ${others.join(', ')}` : ''}`,

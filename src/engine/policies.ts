@@ -24,9 +24,11 @@ function isThere(path: string): boolean {
   }
 }
 
-export const policyFileIn = (folder: string): string | undefined => POLICY_NAMES.map((name) => `${folder}/${name}`).find(isThere);
+export const policyFileIn = (folder: string): string | undefined =>
+  POLICY_NAMES.map((name) => `${folder}/${name}`).find(isThere);
 
-export const untrustedNotice = (file: string): string => `${file} has no effect, because you have not trusted it. Review it with: interlock trust add`;
+export const untrustedNotice = (file: string): string =>
+  `${file} has no effect, because you have not trusted it. Review it with: interlock trust add`;
 
 function bytesOf(path: string): Buffer {
   try {
@@ -70,7 +72,10 @@ export function activePolicy(machine: Machine, project: Project | undefined): Ac
   const note = (file: string): void => void inputs.set(file, inputs.get(file) ?? bytesOf(file));
   const { policy, notices } = parts.assemblePolicy(machine, project, { note, keeps: true });
   try {
-    const lines = [{ key, inputs: [...inputs.keys()] }, { policy, notices }].map((each) => Buffer.from(`${JSON.stringify(each)}\n`));
+    const lines = [
+      { key, inputs: [...inputs.keys()] },
+      { policy, notices },
+    ].map((each) => Buffer.from(`${JSON.stringify(each)}\n`));
     writeAtomically(path, Buffer.concat([...lines, ...inputs.values()]));
   } catch {
     // Without a cache the next call is slower, and just as right. `doctor` reports a state that cannot be written.

@@ -24,7 +24,11 @@ const CALLS_PER_LOOK = 5_000;
 const MOST_POLICIES = 100;
 
 /** Monitor mode would hide the very thing that a replay is asked for. */
-const enforcing = (policy: Policy): Policy => ({ ...policy, monitor: false, rules: policy.rules.map((rule) => ({ ...rule, monitor: false })) });
+const enforcing = (policy: Policy): Policy => ({
+  ...policy,
+  monitor: false,
+  rules: policy.rules.map((rule) => ({ ...rule, monitor: false })),
+});
 
 /** Judges past calls against today's files, and adds up the verdicts. It runs and stores nothing. */
 export class Replay {
@@ -51,7 +55,9 @@ export class Replay {
     if (!policies) {
       const { candidate } = this;
       const { policy, layers } = assemblePolicy(this.machine, own);
-      const order = ['managed', 'user', 'project'].flatMap((layer) => (candidate?.layer === layer ? candidate : (layers.find((each) => each.layer === layer) ?? [])));
+      const order = ['managed', 'user', 'project'].flatMap((layer) =>
+        candidate?.layer === layer ? candidate : (layers.find((each) => each.layer === layer) ?? []),
+      );
       policies = [enforcing(policy), candidate && enforcing(compileLayers(order).policy)];
       if (this.policies.size >= MOST_POLICIES) this.policies.clear();
       this.policies.set(own?.root ?? '', policies);
@@ -66,13 +72,17 @@ export class Replay {
     into.set(`${verdict} ${rule}`, tallied);
     tallied.count++;
     const text = oneLine(enforced[0]?.intent.source ?? call.tool, 300);
-    if (tallied.examples.length < this.examples && !tallied.examples.some((each) => each.call === text)) tallied.examples.push({ call: text, consequence: consequenceOf(enforced, world.places) });
+    if (tallied.examples.length < this.examples && !tallied.examples.some((each) => each.call === text))
+      tallied.examples.push({ call: text, consequence: consequenceOf(enforced, world.places) });
   }
 
   add(call: Call, startDir: string | undefined, agent: string | undefined): void {
     if (this.calls % CALLS_PER_LOOK === CALLS_PER_LOOK - 1) this.facts = realFacts(this.machine.env);
     this.facts.renew();
-    const site = siteAt(this.machine, startDir, { facts: this.facts, policyFor: (_, project) => ({ policy: this.policiesFor(project)[0], notices: [] }) });
+    const site = siteAt(this.machine, startDir, {
+      facts: this.facts,
+      policyFor: (_, project) => ({ policy: this.policiesFor(project)[0], notices: [] }),
+    });
     const world = { ...site.world, agent, leave: undefined };
     const [, policy] = this.policiesFor(site.project);
     const now = judge(call, world);
@@ -80,6 +90,13 @@ export class Replay {
     this.calls++;
     this.verdicts[judgement.verdict]++;
     if (judgement.verdict !== 'allow') this.count(this.rules, judgement.verdict, judgement, call, world);
-    if (judgement.verdict !== now.verdict) this.count(this.changes, `${now.verdict} -> ${judgement.verdict}`, judgement.verdict === 'allow' ? now : judgement, call, world);
+    if (judgement.verdict !== now.verdict)
+      this.count(
+        this.changes,
+        `${now.verdict} -> ${judgement.verdict}`,
+        judgement.verdict === 'allow' ? now : judgement,
+        call,
+        world,
+      );
   }
 }

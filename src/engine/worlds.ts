@@ -17,7 +17,11 @@ export interface SiteOptions {
 }
 
 /** This machine, as an agent that was started in `startDir` meets it. */
-export function siteAt(machine: Machine, startDir: string | undefined, { facts = realFacts(machine.env), policyFor = activePolicy }: SiteOptions = {}): Site {
+export function siteAt(
+  machine: Machine,
+  startDir: string | undefined,
+  { facts = realFacts(machine.env), policyFor = activePolicy }: SiteOptions = {},
+): Site {
   const { home, state, env, parts } = machine;
   const project = findProject(facts, home, startDir);
   const { policy, notices } = policyFor(machine, project);
@@ -26,9 +30,16 @@ export function siteAt(machine: Machine, startDir: string | undefined, { facts =
   const leave = (): Leave => {
     if (!own) {
       const all = readLeave(state, now);
-      own = { ...all, exceptions: all.exceptions.filter((each) => each.project === undefined || each.project === project?.id) };
+      own = {
+        ...all,
+        exceptions: all.exceptions.filter((each) => each.project === undefined || each.project === project?.id),
+      };
     }
     return own;
   };
-  return { project, notices, world: { policy, facts, env, now, leave, search: parts.search, places: { home, state, project: project?.root } } };
+  return {
+    project,
+    notices,
+    world: { policy, facts, env, now, leave, search: parts.search, places: { home, state, project: project?.root } },
+  };
 }

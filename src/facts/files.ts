@@ -1,9 +1,19 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import type { DirectoryEntry, Facts, FileInfo, FileType } from '../model/facts.ts';
 import { LIMITS } from '../model/limits.ts';
 import { decodeText } from '../model/text.ts';
 
-const typeOf = (entry: Stats | Dirent): FileType => (entry.isFile() ? 'file' : entry.isDirectory() ? 'directory' : entry.isSymbolicLink() ? 'link' : 'other');
+const typeOf = (entry: Stats | Dirent): FileType =>
+  entry.isFile() ? 'file' : entry.isDirectory() ? 'directory' : entry.isSymbolicLink() ? 'link' : 'other';
 
 /** What this process may not look at, the command that it is judging may not either. */
 function attempt<T>(look: () => T): T | undefined {
@@ -32,7 +42,13 @@ export function lookAtFiles(): Omit<Facts, 'git'> {
       return stats && { type: typeOf(stats), size: stats.size, born: stats.birthtimeMs };
     }),
     readLink: (path) => attempt(() => readlinkSync(path)),
-    list: remembered((folder): DirectoryEntry[] => attempt(() => readdirSync(folder, { withFileTypes: true }))?.map((entry) => ({ name: entry.name, type: typeOf(entry) })) ?? []),
+    list: remembered(
+      (folder): DirectoryEntry[] =>
+        attempt(() => readdirSync(folder, { withFileTypes: true }))?.map((entry) => ({
+          name: entry.name,
+          type: typeOf(entry),
+        })) ?? [],
+    ),
     readText: remembered((path) =>
       attempt(() => {
         const stats = statSync(path, { throwIfNoEntry: false });

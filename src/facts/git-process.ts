@@ -44,14 +44,34 @@ export class GitProcess {
     this.spent = 0;
   }
 
-  run(repository: Repository, args: readonly string[], { cwd = repository.root, readsFiles, mayFail }: RunOptions = {}): string | undefined {
-    const filters = readsFiles ? [...this.config(repository).keys()].filter((key) => /^filter\..*\.(clean|smudge|process|required)$/s.test(key)) : [];
+  run(
+    repository: Repository,
+    args: readonly string[],
+    { cwd = repository.root, readsFiles, mayFail }: RunOptions = {},
+  ): string | undefined {
+    const filters = readsFiles
+      ? [...this.config(repository).keys()].filter((key) => /^filter\..*\.(clean|smudge|process|required)$/s.test(key))
+      : [];
     const settings = [...INERT, ...filters.map((key) => [key, ''] as const)];
     const { HOME, PATH, XDG_CONFIG_HOME } = this.env;
     const env = {
-      ...{ HOME, PATH, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0' },
+      ...{
+        HOME,
+        PATH,
+        XDG_CONFIG_HOME,
+        LC_ALL: 'C',
+        GIT_OPTIONAL_LOCKS: '0',
+        GIT_NO_LAZY_FETCH: '1',
+        GIT_ALLOW_PROTOCOL: 'none',
+        GIT_TERMINAL_PROMPT: '0',
+      },
       GIT_CONFIG_COUNT: String(settings.length),
-      ...Object.fromEntries(settings.flatMap(([key, value], index) => [[`GIT_CONFIG_KEY_${index}`, key], [`GIT_CONFIG_VALUE_${index}`, value]])),
+      ...Object.fromEntries(
+        settings.flatMap(([key, value], index) => [
+          [`GIT_CONFIG_KEY_${index}`, key],
+          [`GIT_CONFIG_VALUE_${index}`, value],
+        ]),
+      ),
     };
     const timeout = Math.ceil(LIMITS.lookMs - this.spent);
     const slow = new Unseen(`git took more than ${LIMITS.lookMs / 1000} seconds`);
@@ -59,9 +79,20 @@ export class GitProcess {
     // Loaded here, because most calls need no git and loading it takes milliseconds.
     const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
     const start = Date.now();
-    const { error, status, stdout, stderr } = spawnSync('git', ['--no-pager', ...args], { cwd, env, timeout, killSignal: 'SIGKILL', encoding: 'utf8', maxBuffer: LIMITS.payloadBytes, stdio: ['ignore', 'pipe', 'pipe'] });
+    const { error, status, stdout, stderr } = spawnSync('git', ['--no-pager', ...args], {
+      cwd,
+      env,
+      timeout,
+      killSignal: 'SIGKILL',
+      encoding: 'utf8',
+      maxBuffer: LIMITS.payloadBytes,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     this.spent += Date.now() - start;
-    if (error) throw codeOf(error) === 'ETIMEDOUT' ? slow : new Unseen(codeOf(error) === 'ENOENT' ? 'git is not installed' : `git could not be run (${codeOf(error)})`);
+    if (error)
+      throw codeOf(error) === 'ETIMEDOUT'
+        ? slow
+        : new Unseen(codeOf(error) === 'ENOENT' ? 'git is not installed' : `git could not be run (${codeOf(error)})`);
     if (status === 0) return stdout;
     if (mayFail) return undefined;
     throw new Unseen(`git failed: ${oneLine(stderr, 120)}`);

@@ -1,5 +1,13 @@
 import { dirname, resolve } from 'node:path/posix';
-import { type Change, type CleanOptions, type Facts, type GitFacts, type Repository, Unseen, type Worktree } from '../model/facts.ts';
+import {
+  type Change,
+  type CleanOptions,
+  type Facts,
+  type GitFacts,
+  type Repository,
+  Unseen,
+  type Worktree,
+} from '../model/facts.ts';
 import { childOf, isWithin } from '../model/paths.ts';
 import { realPath, remembered } from './files.ts';
 import type { GitProcess, RunOptions } from './git-process.ts';
@@ -12,11 +20,20 @@ const MOST_PATHS = 2000;
 const items = (text: string | undefined, separator = '\0'): string[] => (text ?? '').split(separator).filter(Boolean);
 
 /** A revision comes from the agent, and must never be read as an option. */
-const revisions = (given: readonly string[]): string[] => given.filter((each) => /^[^-\0]/.test(each) && !each.includes('\0'));
+const revisions = (given: readonly string[]): string[] =>
+  given.filter((each) => /^[^-\0]/.test(each) && !each.includes('\0'));
 
 /** Git puts an odd name in quotes, with C's escapes. */
 const unquoted = (name: string): string =>
-  name.startsWith('"') ? name.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code) => (code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : ({ n: '\n', t: '\t', r: '\r' }[code as string] ?? code))) : name;
+  name.startsWith('"')
+    ? name
+        .slice(1, -1)
+        .replace(/\\([0-7]{3}|.)/g, (_, code) =>
+          code.length === 3
+            ? String.fromCharCode(Number.parseInt(code, 8))
+            : ({ n: '\n', t: '\t', r: '\r' }[code as string] ?? code),
+        )
+    : name;
 
 export class RealGit implements GitFacts {
   private readonly statuses = new Map<string, Map<string, readonly Change[]>>();
@@ -43,7 +60,8 @@ export class RealGit implements GitFacts {
   });
 
   private symbolic(repository: Repository, folder: string, name: string): string | undefined {
-    if (!this.files.stat(childOf(repository.commonDir, 'reftable'))) return /^ref: *(.+)/.exec(this.files.readText(childOf(folder, name)) ?? '')?.[1];
+    if (!this.files.stat(childOf(repository.commonDir, 'reftable')))
+      return /^ref: *(.+)/.exec(this.files.readText(childOf(folder, name)) ?? '')?.[1];
     return this.quietly(() => this.ask(repository, ['symbolic-ref', '-q', name], { mayFail: true })?.trim());
   }
 
@@ -63,7 +81,10 @@ export class RealGit implements GitFacts {
 
   defaultBranch(repository: Repository, remote: string): string | undefined {
     const name = /^[\w.-]+$/.test(remote) ? remote : 'origin';
-    return this.symbolic(repository, repository.commonDir, `refs/remotes/${name}/HEAD`)?.replace(`refs/remotes/${name}/`, '');
+    return this.symbolic(repository, repository.commonDir, `refs/remotes/${name}/HEAD`)?.replace(
+      `refs/remotes/${name}/`,
+      '',
+    );
   }
 
   config(repository: Repository): ReadonlyMap<string, string> {
@@ -77,52 +98,129 @@ export class RealGit implements GitFacts {
     let scope = [...seen.keys()].find((each) => isWithin(under, each));
     if (scope === undefined) {
       // Git says nothing of a path deep inside an ignored folder, so the look starts at the top folder that holds it.
-      scope = seen.size < NARROW_LOOKS && under !== root ? childOf(root, under.slice(root.length + 1).replace(/\/.*/s, '')) : root;
-      const args = ['--literal-pathspecs', 'status', '--porcelain', '-z', '-uall', '--ignored=matching', '--ignore-submodules=all', '--', scope];
-      seen.set(scope, items(this.process.run(repository, args, { readsFiles: true })).map((line): Change => {
-        const path = childOf(root, line.slice(3).replace(/\/$/, ''));
-        if (line[0] === '?' || line[0] === '!') return { path, state: line[0] === '?' ? 'untracked' : 'ignored' };
-        return { path, state: 'modified', staged: line[0] !== ' ', unstaged: line[1] !== ' ' };
-      }));
+      scope =
+        seen.size < NARROW_LOOKS && under !== root
+          ? childOf(root, under.slice(root.length + 1).replace(/\/.*/s, ''))
+          : root;
+      const args = [
+        '--literal-pathspecs',
+        'status',
+        '--porcelain',
+        '-z',
+        '-uall',
+        '--ignored=matching',
+        '--ignore-submodules=all',
+        '--',
+        scope,
+      ];
+      seen.set(
+        scope,
+        items(this.process.run(repository, args, { readsFiles: true })).map((line): Change => {
+          const path = childOf(root, line.slice(3).replace(/\/$/, ''));
+          if (line[0] === '?' || line[0] === '!') return { path, state: line[0] === '?' ? 'untracked' : 'ignored' };
+          return { path, state: 'modified', staged: line[0] !== ' ', unstaged: line[1] !== ' ' };
+        }),
+      );
     }
     return (seen.get(scope) ?? []).filter(({ path }) => isWithin(path, under) || isWithin(under, path));
   }
 
   tracked(repository: Repository, cwd: string, pathspecs: readonly string[]): readonly string[] {
-    return items(this.ask(repository, ['ls-files', '-z', '--', ...pathspecs], { cwd })).map((path) => resolve(cwd, path));
+    return items(this.ask(repository, ['ls-files', '-z', '--', ...pathspecs], { cwd })).map((path) =>
+      resolve(cwd, path),
+    );
   }
 
-  cleanable(repository: Repository, { cwd, directories, ignored, nestedRepositories, excludes, pathspecs }: CleanOptions): readonly string[] {
+  cleanable(
+    repository: Repository,
+    { cwd, directories, ignored, nestedRepositories, excludes, pathspecs }: CleanOptions,
+  ): readonly string[] {
     const flags = `-n${directories ? 'd' : ''}${{ no: '', too: 'x', only: 'X' }[ignored]}${nestedRepositories ? 'ff' : ''}`;
-    const lines = items(this.ask(repository, ['clean', flags, ...excludes.map((each) => `--exclude=${each}`), '--', ...pathspecs], { cwd }), '\n');
-    return lines.flatMap((line) => (line.startsWith('Would remove ') ? resolve(cwd, unquoted(line.slice('Would remove '.length))) : []));
+    const lines = items(
+      this.ask(repository, ['clean', flags, ...excludes.map((each) => `--exclude=${each}`), '--', ...pathspecs], {
+        cwd,
+      }),
+      '\n',
+    );
+    return lines.flatMap((line) =>
+      line.startsWith('Would remove ') ? resolve(cwd, unquoted(line.slice('Would remove '.length))) : [],
+    );
   }
 
   resolve(repository: Repository, revision: string): string | undefined {
-    return this.quietly(() => this.ask(repository, ['rev-parse', '-q', '--verify', ...revisions([`${revision}^{commit}`])], { mayFail: true })?.trim());
+    return this.quietly(() =>
+      this.ask(repository, ['rev-parse', '-q', '--verify', ...revisions([`${revision}^{commit}`])], {
+        mayFail: true,
+      })?.trim(),
+    );
   }
 
   holds(repository: Repository, revision: string, paths: readonly string[]): readonly string[] {
-    const args = ['--literal-pathspecs', 'ls-tree', '-r', '-z', '--name-only', ...revisions([revision]), '--', ...(paths.length > MOST_PATHS ? [] : paths)];
+    const args = [
+      '--literal-pathspecs',
+      'ls-tree',
+      '-r',
+      '-z',
+      '--name-only',
+      ...revisions([revision]),
+      '--',
+      ...(paths.length > MOST_PATHS ? [] : paths),
+    ];
     return items(this.ask(repository, args, { mayFail: true })).map((path) => childOf(repository.root, path));
   }
 
-  stranded(repository: Repository, tips: readonly string[], dropped: readonly string[], kept: readonly string[]): readonly string[] {
+  stranded(
+    repository: Repository,
+    tips: readonly string[],
+    dropped: readonly string[],
+    kept: readonly string[],
+  ): readonly string[] {
     if (tips.length === 0) return [];
     const from = revisions(tips).map((tip) => (tip.includes('*') ? `--glob=${tip}` : tip));
     const others = [...dropped.map((ref) => `--exclude=${ref}`), '--glob=refs/*', ...revisions(kept)];
-    return items(this.ask(repository, ['log', '--ignore-missing', '--format=%s%x00', `-${MOST_COMMITS}`, ...from, '--not', ...others, '--']), '\0\n');
+    return items(
+      this.ask(repository, [
+        'log',
+        '--ignore-missing',
+        '--format=%s%x00',
+        `-${MOST_COMMITS}`,
+        ...from,
+        '--not',
+        ...others,
+        '--',
+      ]),
+      '\0\n',
+    );
   }
 
   unpushed(repository: Repository): readonly string[] {
-    return items(this.ask(repository, ['log', '--format=%s%x00', `-${MOST_COMMITS}`, '--branches', '--glob=refs/stash*', '--not', '--remotes', '--']), '\0\n');
+    return items(
+      this.ask(repository, [
+        'log',
+        '--format=%s%x00',
+        `-${MOST_COMMITS}`,
+        '--branches',
+        '--glob=refs/stash*',
+        '--not',
+        '--remotes',
+        '--',
+      ]),
+      '\0\n',
+    );
   }
 
   absorbed(repository: Repository, tip: string, base: string, other: string): boolean {
     if (tip.includes('*') || revisions([tip, base, other]).length < 3) return false;
     // A stash's third parent holds its untracked files, which no diff below would see.
     if (this.resolve(repository, `${tip}^3`)) return false;
-    const diff = ['--literal-pathspecs', 'diff', '--no-ext-diff', '--no-textconv', '--no-renames', '--ignore-submodules=all'];
+    const diff = [
+      '--literal-pathspecs',
+      'diff',
+      '--no-ext-diff',
+      '--no-textconv',
+      '--no-renames',
+      '--ignore-submodules=all',
+    ];
     const changed = this.ask(repository, [...diff, '--name-only', '-z', `${base}...${tip}`, '--'], { mayFail: true });
     const paths = items(changed);
     if (paths.length === 0 || paths.length > MOST_PATHS) return false;
@@ -131,8 +229,14 @@ export class RealGit implements GitFacts {
   }
 
   stashes(repository: Repository): readonly { commit: string; subject: string }[] {
-    const lines = items(this.ask(repository, ['log', '--ignore-missing', '--walk-reflogs', '--format=%H %gs', 'refs/stash', '--']), '\n');
-    return lines.map((line) => ({ commit: line.slice(0, line.indexOf(' ')), subject: line.slice(line.indexOf(' ') + 1) }));
+    const lines = items(
+      this.ask(repository, ['log', '--ignore-missing', '--walk-reflogs', '--format=%H %gs', 'refs/stash', '--']),
+      '\n',
+    );
+    return lines.map((line) => ({
+      commit: line.slice(0, line.indexOf(' ')),
+      subject: line.slice(line.indexOf(' ') + 1),
+    }));
   }
 
   worktrees(repository: Repository): readonly Worktree[] {

@@ -1,7 +1,11 @@
 import type { Change, Facts, FileType, Places, Repository } from '../model/facts.ts';
 import { childOf, isWithin } from '../model/paths.ts';
 
-export const IMAGINED_PLACES = { home: '/home/dev', state: '/home/dev/.interlock', project: '/home/dev/project' } as const satisfies Places;
+export const IMAGINED_PLACES = {
+  home: '/home/dev',
+  state: '/home/dev/.interlock',
+  project: '/home/dev/project',
+} as const satisfies Places;
 
 const { home, project } = IMAGINED_PLACES;
 
@@ -18,14 +22,28 @@ const PROJECT_FILES: Readonly<Record<string, Change['state'] | 'committed'>> = {
   'node_modules/left-pad/index.js': 'ignored',
 };
 
-const HOME_FILES = ['.bashrc', '.ssh/id_ed25519', '.ssh/id_ed25519.pub', '.aws/credentials', '.cache/tool/old', '.interlock/policy.yaml', 'Documents/taxes.txt'];
+const HOME_FILES = [
+  '.bashrc',
+  '.ssh/id_ed25519',
+  '.ssh/id_ed25519.pub',
+  '.aws/credentials',
+  '.cache/tool/old',
+  '.interlock/policy.yaml',
+  'Documents/taxes.txt',
+];
 
 /** One small machine in memory, so that a rule's examples mean the same wherever they are run. */
 export function imaginedFacts(): Facts {
   const entries = Object.entries(PROJECT_FILES).map(([name, state]) => ({ path: childOf(project, name), state }));
-  const files = [...entries.map(({ path }) => path), ...HOME_FILES.map((name) => childOf(home, name)), '/etc/hosts', '/tmp/scratch'];
+  const files = [
+    ...entries.map(({ path }) => path),
+    ...HOME_FILES.map((name) => childOf(home, name)),
+    '/etc/hosts',
+    '/tmp/scratch',
+  ];
   const changes = entries.filter((entry): entry is Change => entry.state !== 'committed');
-  const typeOf = (path: string): FileType | undefined => (files.includes(path) ? 'file' : files.some((file) => isWithin(file, path)) ? 'directory' : undefined);
+  const typeOf = (path: string): FileType | undefined =>
+    files.includes(path) ? 'file' : files.some((file) => isWithin(file, path)) ? 'directory' : undefined;
   const repository: Repository = { root: project, gitDir: `${project}/.git`, commonDir: `${project}/.git` };
   return {
     stat(path) {
@@ -35,7 +53,9 @@ export function imaginedFacts(): Facts {
     readLink: () => undefined,
     readText: (path) => (files.includes(path) ? '' : undefined),
     list(folder) {
-      const names = files.flatMap((file) => (file !== folder && isWithin(file, folder) ? (file.slice(folder.length).split('/').find(Boolean) ?? []) : []));
+      const names = files.flatMap((file) =>
+        file !== folder && isWithin(file, folder) ? (file.slice(folder.length).split('/').find(Boolean) ?? []) : [],
+      );
       return [...new Set(names)].map((name) => ({ name, type: typeOf(childOf(folder, name)) ?? 'file' }));
     },
     git: {
@@ -44,8 +64,12 @@ export function imaginedFacts(): Facts {
       defaultBranch: () => 'main',
       config: () => new Map([['remote.origin.url', 'https://git.example.com/team/project.git']]),
       changes: (_, under) => changes.filter(({ path }) => isWithin(path, under)),
-      tracked: () => entries.filter(({ state }) => state === 'committed' || state === 'modified').map(({ path }) => path),
-      cleanable: (_, { ignored }) => changes.filter(({ state }) => (state === 'untracked' ? ignored !== 'only' : state === 'ignored' && ignored !== 'no')).map(({ path }) => path),
+      tracked: () =>
+        entries.filter(({ state }) => state === 'committed' || state === 'modified').map(({ path }) => path),
+      cleanable: (_, { ignored }) =>
+        changes
+          .filter(({ state }) => (state === 'untracked' ? ignored !== 'only' : state === 'ignored' && ignored !== 'no'))
+          .map(({ path }) => path),
       resolve: () => undefined,
       holds: () => [],
       stranded: (_, tips) => (tips.includes('stash') ? ['An earlier attempt'] : []),

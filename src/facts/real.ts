@@ -1,7 +1,7 @@
 import type { Environment, Facts } from '../model/facts.ts';
 import { lookAtFiles } from './files.ts';
-import { GitProcess } from './git-process.ts';
 import { RealGit } from './git.ts';
+import { GitProcess } from './git-process.ts';
 
 export interface RealFacts extends Facts {
   /** Starts the time limit again, and keeps what has been seen. */

@@ -13,7 +13,8 @@ const parts: Parts = {
   search: (...args) => require(`${__dirname}/search.cjs`).search(...args),
 };
 
-export const answer = (input: Uint8Array, declared: string | undefined): Reply => respond(input, surroundingsOf(declared), parts);
+export const answer = (input: Uint8Array, declared: string | undefined): Reply =>
+  respond(input, surroundingsOf(declared), parts);
 
 export function main(declared: string | undefined): void {
   const finish = (reply: Reply): void => {

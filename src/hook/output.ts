@@ -22,6 +22,7 @@ export function deliver({ stdout, stderr }: Reply): void {
   writeAll(2, stderr);
 }
 
-export const tooLarge = (): Fault => new Fault(`the payload is larger than the limit of ${megabytes(LIMITS.payloadBytes)}`);
+export const tooLarge = (): Fault =>
+  new Fault(`the payload is larger than the limit of ${megabytes(LIMITS.payloadBytes)}`);
 
 export const tooSlow = (): Fault => new Fault(`the payload did not end within ${LIMITS.stdinMs / 1000} seconds`);

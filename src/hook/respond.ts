@@ -10,7 +10,8 @@ import { messageOf, oneLine } from '../model/text.ts';
 import { requiredText } from '../model/tools.ts';
 
 function causeOf(error: unknown): string {
-  if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return `checking it took more than ${LIMITS.deadlineMs / 1000} seconds`;
+  if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
+    return `checking it took more than ${LIMITS.deadlineMs / 1000} seconds`;
   return `${error instanceof Fault ? '' : 'internal error: '}${oneLine(messageOf(error), 300)}`;
 }
 
@@ -21,7 +22,11 @@ const refusalText = (error: unknown): string =>
 export function refusal(error: unknown, declared: string | undefined): Reply {
   const message = refusalText(error);
   const eventName = declared === 'cursor' ? 'preToolUse' : 'PreToolUse';
-  return { stdout: hostOf({}, declared).reply({ action: 'refuse', message }, eventName, {}).stdout, stderr: `${message}\n`, code: 2 };
+  return {
+    stdout: hostOf({}, declared).reply({ action: 'refuse', message }, eventName, {}).stdout,
+    stderr: `${message}\n`,
+    code: 2,
+  };
 }
 
 /** No timer fires while synchronous code runs, but V8 can end a script that is past its time. */
@@ -52,10 +57,18 @@ export function respond(input: Uint8Array, surroundings: Surroundings, parts: Pa
   const host = hostOf(payload, surroundings.declared);
   const phase = host.phaseOf(eventName);
   try {
-    const answer = phase === 'other' ? ({ action: 'pass' } as const) : withDeadline(() => handle(host.read(payload, eventName, surroundings), thisMachine(surroundings.env, parts)));
+    const answer =
+      phase === 'other'
+        ? ({ action: 'pass' } as const)
+        : withDeadline(() => handle(host.read(payload, eventName, surroundings), thisMachine(surroundings.env, parts)));
     return host.reply(answer, eventName, payload);
   } catch (error) {
-    if (phase === 'before' || phase === 'config-change') return host.reply({ action: 'refuse', message: refusalText(error) }, eventName, payload);
-    return host.reply({ action: 'pass', notices: [`Interlock failed on ${eventName}: ${causeOf(error)}. Run: interlock doctor`] }, eventName, payload);
+    if (phase === 'before' || phase === 'config-change')
+      return host.reply({ action: 'refuse', message: refusalText(error) }, eventName, payload);
+    return host.reply(
+      { action: 'pass', notices: [`Interlock failed on ${eventName}: ${causeOf(error)}. Run: interlock doctor`] },
+      eventName,
+      payload,
+    );
   }
 }

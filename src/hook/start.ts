@@ -14,13 +14,17 @@ function cachedData(): Buffer | undefined {
   }
 }
 
-const script = new Script(readFileSync(`${__dirname}/hook.js`, 'latin1'), { filename: 'hook.js', cachedData: cachedData() });
+const script = new Script(readFileSync(`${__dirname}/hook.js`, 'latin1'), {
+  filename: 'hook.js',
+  cachedData: cachedData(),
+});
 const loaded = { exports: {} as typeof import('./lean.ts') };
 script.runInThisContext()(loaded, require, __dirname);
 
 if (flag === '--warm') {
   // V8 compiles a function when it is first called, so the cache is taken after a round of typical payloads.
-  for (const payload of JSON.parse(value ?? '[]')) loaded.exports.answer(Buffer.from(JSON.stringify(payload)), undefined);
+  for (const payload of JSON.parse(value ?? '[]'))
+    loaded.exports.answer(Buffer.from(JSON.stringify(payload)), undefined);
   writeFileSync(cacheFile, script.createCachedData());
 } else {
   loaded.exports.main(flag === '--host' ? value : undefined);

@@ -20,26 +20,43 @@ export const claudeCode: Host = {
     const base = { host: this.name, session: sessionOf(payload), startDir: folderAmong(env.CLAUDE_PROJECT_DIR, own) };
     if (phase === 'config-change') {
       // The person's own settings, and their administrator's, are theirs to change.
-      const path = /^(user|policy)_settings$/.test(optionalText(payload, 'source') ?? '') ? undefined : optionalText(payload, 'file_path');
+      const path = /^(user|policy)_settings$/.test(optionalText(payload, 'source') ?? '')
+        ? undefined
+        : optionalText(payload, 'file_path');
       return path ? { ...base, phase, path } : { ...base, phase: 'other' };
     }
     if (phase !== 'before') return { ...base, phase };
     const call = callOf(requiredText(payload, 'tool_name'), recordField(payload, 'tool_input'), cwd);
     // A Monitor call that arrives under the name Bash drops a rewrite without a word.
     const canRewrite = !(call.tool === 'Bash' && 'timeout_ms' in call.args);
-    return { ...base, phase, call, callId: optionalText(payload, 'tool_use_id'), canAsk: env.CLAUDE_CODE_SESSION_ATTENDED !== '0', canRewrite };
+    return {
+      ...base,
+      phase,
+      call,
+      callId: optionalText(payload, 'tool_use_id'),
+      canAsk: env.CLAUDE_CODE_SESSION_ATTENDED !== '0',
+      canRewrite,
+    };
   },
 
   reply(answer, hookEventName) {
     const { action, message, args } = answer;
     const systemMessage = noticeOf(answer);
-    const specific = (fields: object): string | undefined => json({ systemMessage, hookSpecificOutput: { hookEventName, ...fields } });
+    const specific = (fields: object): string | undefined =>
+      json({ systemMessage, hookSpecificOutput: { hookEventName, ...fields } });
     if (action === 'pass') return { stdout: json({ systemMessage }), code: 0 };
     // With no decision beside it, the new input still meets the person's own permission rules.
     if (action === 'rewrite') return { stdout: specific({ updatedInput: args, additionalContext: message }), code: 0 };
-    if (action === 'ask') return { stdout: specific({ permissionDecision: 'ask', permissionDecisionReason: message, updatedInput: args }), code: 0 };
+    if (action === 'ask')
+      return {
+        stdout: specific({ permissionDecision: 'ask', permissionDecisionReason: message, updatedInput: args }),
+        code: 0,
+      };
     // JSON, stderr and exit 2 together: this refusal survives stray output from a shell profile.
-    const stdout = hookEventName === 'PreToolUse' ? specific({ permissionDecision: 'deny', permissionDecisionReason: message }) : json({ decision: 'block', reason: message, systemMessage: message });
+    const stdout =
+      hookEventName === 'PreToolUse'
+        ? specific({ permissionDecision: 'deny', permissionDecisionReason: message })
+        : json({ decision: 'block', reason: message, systemMessage: message });
     return { stdout, stderr: `${message}\n`, code: 2 };
   },
 };

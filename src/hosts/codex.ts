@@ -18,8 +18,19 @@ export const codex: Host = {
     const base = { host: this.name, session: sessionOf(payload), startDir: own };
     if (phase === 'config-change') return { ...base, phase: 'other' };
     if (phase !== 'before') return { ...base, phase };
-    const call = callOf(requiredText(payload, 'tool_name'), recordField(payload, 'tool_input'), folderAmong(optionalText(payload, 'cwd'), own) ?? '/');
-    return { ...base, phase, call: { ...call, hidesInput: true }, callId: optionalText(payload, 'tool_use_id'), canAsk: false, canRewrite: true };
+    const call = callOf(
+      requiredText(payload, 'tool_name'),
+      recordField(payload, 'tool_input'),
+      folderAmong(optionalText(payload, 'cwd'), own) ?? '/',
+    );
+    return {
+      ...base,
+      phase,
+      call: { ...call, hidesInput: true },
+      callId: optionalText(payload, 'tool_use_id'),
+      canAsk: false,
+      canRewrite: true,
+    };
   },
 
   // Any key that Codex does not know makes it run the call, so each answer holds only what it must.
@@ -28,7 +39,10 @@ export const codex: Host = {
     const systemMessage = noticeOf(answer);
     if (action === 'pass') return { stdout: json({ systemMessage }), code: 0 };
     if (hookEventName !== 'PreToolUse') return { stderr: `${message}\n`, code: 2 };
-    const fields = action === 'rewrite' ? { permissionDecision: 'allow', updatedInput: args, additionalContext: message } : { permissionDecision: 'deny', permissionDecisionReason: message };
+    const fields =
+      action === 'rewrite'
+        ? { permissionDecision: 'allow', updatedInput: args, additionalContext: message }
+        : { permissionDecision: 'deny', permissionDecisionReason: message };
     return { stdout: json({ systemMessage, hookSpecificOutput: { hookEventName, ...fields } }), code: 0 };
   },
 };

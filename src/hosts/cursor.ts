@@ -34,7 +34,9 @@ function callIn(payload: Arguments, eventName: string, root: string | undefined)
   if (name === 'Shell') return callOf('Bash', args, at(optionalText(args, 'working_directory', 'cwd')));
   const call = callOf(name === 'Write' && 'old_string' in args ? 'Edit' : name, args, at());
   // Cursor's Grep prints lines unless it is told otherwise.
-  return call.operation.kind === 'search' && name === 'Grep' && args.output_mode === undefined ? { ...call, operation: { ...call.operation, showsLines: true } } : call;
+  return call.operation.kind === 'search' && name === 'Grep' && args.output_mode === undefined
+    ? { ...call, operation: { ...call.operation, showsLines: true } }
+    : call;
 }
 
 export const cursor: Host = {
@@ -43,14 +45,29 @@ export const cursor: Host = {
 
   read(payload, eventName, { env, declared }) {
     const phase = phaseOf(eventName);
-    const roots = Array.isArray(payload.workspace_roots) ? payload.workspace_roots.filter((root) => typeof root === 'string') : [];
-    const base = { host: this.name, session: sessionOf(payload), startDir: folderAmong(roots[0], env.CURSOR_PROJECT_DIR) };
+    const roots = Array.isArray(payload.workspace_roots)
+      ? payload.workspace_roots.filter((root) => typeof root === 'string')
+      : [];
+    const base = {
+      host: this.name,
+      session: sessionOf(payload),
+      startDir: folderAmong(roots[0], env.CURSOR_PROJECT_DIR),
+    };
     if (phase === 'config-change') return { ...base, phase: 'other' };
     if (phase !== 'before') return { ...base, phase };
     const call = callIn(payload, eventName, base.startDir);
     // With several folders open, each is a project that the person chose.
     const startDir = roots.find((root) => `${call.cwd}/`.startsWith(`${root}/`)) ?? base.startDir;
-    return { ...base, startDir, phase, call, callId: optionalText(payload, 'tool_use_id'), route: `${declared} ${eventName}`, canAsk: false, canRewrite: eventName === 'preToolUse' };
+    return {
+      ...base,
+      startDir,
+      phase,
+      call,
+      callId: optionalText(payload, 'tool_use_id'),
+      route: `${declared} ${eventName}`,
+      canAsk: false,
+      canRewrite: eventName === 'preToolUse',
+    };
   },
 
   // Cursor lets a call through on empty output, so there is always JSON.
@@ -61,9 +78,20 @@ export const cursor: Host = {
     if (action === 'refuse' || action === 'ask') {
       // Some versions give the model only `user_message`.
       const text = [message, notice].filter(Boolean).join('\n');
-      return { stdout: print({ permission: 'deny', user_message: text, ...(eventName !== 'beforeReadFile' && { agent_message: text }) }), code: 0 };
+      return {
+        stdout: print({
+          permission: 'deny',
+          user_message: text,
+          ...(eventName !== 'beforeReadFile' && { agent_message: text }),
+        }),
+        code: 0,
+      };
     }
-    if (phaseOf(eventName) === 'before') return { stdout: print({ permission: 'allow', user_message: notice, agent_message: message, updated_input: args }), code: 0 };
+    if (phaseOf(eventName) === 'before')
+      return {
+        stdout: print({ permission: 'allow', user_message: notice, agent_message: message, updated_input: args }),
+        code: 0,
+      };
     return { stdout: print({ additional_context: notice && `Pass this on to the person. ${notice}` }), code: 0 };
   },
 };

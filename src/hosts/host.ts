@@ -35,10 +35,13 @@ export function recordField(payload: Arguments, key: string): Arguments {
 }
 
 /** The first candidate that is an absolute path. */
-export const folderAmong = (...candidates: (string | undefined)[]): string | undefined => candidates.find((each) => each?.startsWith('/'));
+export const folderAmong = (...candidates: (string | undefined)[]): string | undefined =>
+  candidates.find((each) => each?.startsWith('/'));
 
 export const sessionOf = (payload: Arguments): string => optionalText(payload, 'conversation_id', 'session_id') ?? '';
 
-export const json = (value: object): string | undefined => (JSON.stringify(value) === '{}' ? undefined : `${JSON.stringify(value)}\n`);
+export const json = (value: object): string | undefined =>
+  JSON.stringify(value) === '{}' ? undefined : `${JSON.stringify(value)}\n`;
 
-export const noticeOf = ({ notices = [] }: Answer): string | undefined => (notices.length > 0 ? notices.join('\n') : undefined);
+export const noticeOf = ({ notices = [] }: Answer): string | undefined =>
+  notices.length > 0 ? notices.join('\n') : undefined;

@@ -10,7 +10,9 @@ import type { Host } from './host.ts';
 export const HOSTS: readonly Host[] = [claudeCode, codex, cursor];
 
 const isTooDeep = (value: unknown, depth = 0): boolean =>
-  typeof value === 'object' && value !== null && (depth >= LIMITS.payloadDepth || Object.values(value).some((each) => isTooDeep(each, depth + 1)));
+  typeof value === 'object' &&
+  value !== null &&
+  (depth >= LIMITS.payloadDepth || Object.values(value).some((each) => isTooDeep(each, depth + 1)));
 
 export function parsePayload(bytes: Uint8Array): Arguments {
   // Trimming also takes the second byte-order mark that Cursor sends on Windows.

@@ -2,8 +2,24 @@ import type { HostName } from '../model/event.ts';
 
 /** The payload that a host sends before a shell command. */
 export function shellPayload(host: HostName, command: string, cwd: string, session: string): Record<string, unknown> {
-  if (host === 'cursor') return { hook_event_name: 'preToolUse', cursor_version: '0', conversation_id: session, workspace_roots: [cwd], cwd, tool_name: 'Shell', tool_input: { command } };
-  return { hook_event_name: 'PreToolUse', session_id: session, cwd, tool_name: 'Bash', tool_input: { command }, ...(host === 'codex' && { turn_id: session }) };
+  if (host === 'cursor')
+    return {
+      hook_event_name: 'preToolUse',
+      cursor_version: '0',
+      conversation_id: session,
+      workspace_roots: [cwd],
+      cwd,
+      tool_name: 'Shell',
+      tool_input: { command },
+    };
+  return {
+    hook_event_name: 'PreToolUse',
+    session_id: session,
+    cwd,
+    tool_name: 'Bash',
+    tool_input: { command },
+    ...(host === 'codex' && { turn_id: session }),
+  };
 }
 
 /** What a host would make of a hook's reply. */

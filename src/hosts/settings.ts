@@ -1,4 +1,13 @@
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  applyEdits,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import claudeCode from '../../hooks/claude-code.json';
 import codex from '../../hooks/codex.json';
 import cursor from '../../hooks/cursor.json';
@@ -10,23 +19,35 @@ import { isRecord } from '../model/text.ts';
 
 type Settings = Record<string, unknown>;
 
-const DECLARATIONS: Readonly<Record<HostName, { version?: number; hooks: Record<string, Settings[]> }>> = { 'claude-code': claudeCode, codex, cursor };
+const DECLARATIONS: Readonly<Record<HostName, { version?: number; hooks: Record<string, Settings[]> }>> = {
+  'claude-code': claudeCode,
+  codex,
+  cursor,
+};
 
-export const TITLES: Readonly<Record<HostName, string>> = { 'claude-code': 'Claude Code', codex: 'Codex', cursor: 'Cursor' };
+export const TITLES: Readonly<Record<HostName, string>> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  cursor: 'Cursor',
+};
 
 export function userFolder(host: HostName, home: string, env: Environment): string {
   if (host === 'claude-code') return env.CLAUDE_CONFIG_DIR || `${home}/.claude`;
   return host === 'codex' ? env.CODEX_HOME || `${home}/.codex` : `${home}/.cursor`;
 }
 
-export const userFile = (host: HostName, home: string, env: Environment): string => `${userFolder(host, home, env)}/${host === 'claude-code' ? 'settings.json' : 'hooks.json'}`;
+export const userFile = (host: HostName, home: string, env: Environment): string =>
+  `${userFolder(host, home, env)}/${host === 'claude-code' ? 'settings.json' : 'hooks.json'}`;
 
 /** From the project's root. */
-export const projectFile = (host: HostName): string => (host === 'claude-code' ? '.claude/settings.local.json' : `.${host}/hooks.json`);
+export const projectFile = (host: HostName): string =>
+  host === 'claude-code' ? '.claude/settings.local.json' : `.${host}/hooks.json`;
 
 /** The entries for one launcher, given as the shell must see its path. */
 export function declarations(host: HostName, launcher: string): Record<string, Settings> {
-  const filled = JSON.parse(JSON.stringify(DECLARATIONS[host].hooks), (_, value) => (typeof value === 'string' ? value.replace('@LAUNCHER@', () => launcher) : value));
+  const filled = JSON.parse(JSON.stringify(DECLARATIONS[host].hooks), (_, value) =>
+    typeof value === 'string' ? value.replace('@LAUNCHER@', () => launcher) : value,
+  );
   return Object.fromEntries(Object.entries<Settings[]>(filled).map(([event, [group = {}]]) => [event, group]));
 }
 
@@ -38,13 +59,20 @@ export function parseSettings(file: string, text: string): Settings {
   if (error) {
     const lines = text.slice(0, error.offset).split('\n');
     const code = printParseErrorCode(error.error);
-    const cause = code === 'InvalidCommentToken' ? 'a comment, which JSON does not allow' : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-    throw new Fault(`${file} is not valid JSON at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`);
+    const cause =
+      code === 'InvalidCommentToken'
+        ? 'a comment, which JSON does not allow'
+        : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    throw new Fault(
+      `${file} is not valid JSON at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`,
+    );
   }
   if (!isRecord(value)) throw new Fault(`${file} does not hold a JSON object, at line 1`);
   const { hooks = {} } = value;
   if (!isRecord(hooks) || !Object.values(hooks).every(Array.isArray)) {
-    throw new Fault(`${file}, line ${text.slice(0, Math.max(text.indexOf('"hooks"'), 0)).split('\n').length}: "hooks" is not an object of lists`);
+    throw new Fault(
+      `${file}, line ${text.slice(0, Math.max(text.indexOf('"hooks"'), 0)).split('\n').length}: "hooks" is not an object of lists`,
+    );
   }
   return value;
 }
@@ -66,7 +94,16 @@ export function ownEntries(settings: Settings): Entry[] {
       const handlers = Array.isArray(group.hooks) ? group.hooks : [group];
       return handlers.flatMap((handler, index): Entry[] => {
         if (!isRecord(handler) || !isOwnEntry(handler.command)) return [];
-        return [{ event, command: handler.command, group, handler, position: [at, index], path: ['hooks', event, at, ...(handlers.length > 1 ? ['hooks', index] : [])] }];
+        return [
+          {
+            event,
+            command: handler.command,
+            group,
+            handler,
+            position: [at, index],
+            path: ['hooks', event, at, ...(handlers.length > 1 ? ['hooks', index] : [])],
+          },
+        ];
       });
     }),
   );
@@ -74,8 +111,12 @@ export function ownEntries(settings: Settings): Entry[] {
 
 /** Whether an entry says all that its declaration does. The person may have added to it. */
 export function isAsDeclared({ group, handler }: Entry, { hooks, ...declared }: Settings): boolean {
-  const covers = (actual: Settings, wanted: Settings): boolean => Object.entries(wanted).every(([key, value]) => key === 'timeout' || actual[key] === value);
-  return covers(group, declared) && (!Array.isArray(hooks) || (covers(handler, hooks[0]) && handler.async !== true && handler.if === undefined));
+  const covers = (actual: Settings, wanted: Settings): boolean =>
+    Object.entries(wanted).every(([key, value]) => key === 'timeout' || actual[key] === value);
+  return (
+    covers(group, declared) &&
+    (!Array.isArray(hooks) || (covers(handler, hooks[0]) && handler.async !== true && handler.if === undefined))
+  );
 }
 
 /** The library's own removal of a list's last item cuts up to the bracket, and in compact JSON one character short. */
@@ -86,7 +127,11 @@ function remove(text: string, path: JSONPath): string {
   if (!node?.parent?.children) return text;
   const { children, offset, length } = node.parent;
   const [before, after] = [-1, 1].map((step) => children[children.indexOf(node) + step]);
-  const [start, end] = before ? [before.offset + before.length, node.offset + node.length] : after ? [node.offset, after.offset] : [offset + 1, offset + length - 1];
+  const [start, end] = before
+    ? [before.offset + before.length, node.offset + node.length]
+    : after
+      ? [node.offset, after.offset]
+      : [offset + 1, offset + length - 1];
   return text.slice(0, start) + text.slice(end);
 }
 
@@ -102,7 +147,9 @@ function add(text: string, path: JSONPath, value: unknown): string {
   const [, comma = '', key = '', body = ''] = /^(,?)("[^"]*": )?(.*)$/s.exec(change.content) ?? [];
   const pretty = JSON.stringify(JSON.parse(body), null, indent).replaceAll('\n', line(depth));
   const closes = !comma && /^[\]}]/.test(text.slice(change.offset));
-  return applyEdits(text, [{ ...change, content: `${comma}${line(depth)}${key}${pretty}${closes ? line(depth - 1) : ''}` }]);
+  return applyEdits(text, [
+    { ...change, content: `${comma}${line(depth)}${key}${pretty}${closes ? line(depth - 1) : ''}` },
+  ]);
 }
 
 function removeEntry(file: string, text: string, { path, event }: Entry): string {
@@ -112,19 +159,30 @@ function removeEntry(file: string, text: string, { path, event }: Entry): string
   return Object.keys(hooksOf()).length === 0 ? remove(result, ['hooks']) : result;
 }
 
-export function withoutEntries(file: string, text: string, keep: (entry: Entry, all: Entry[]) => boolean = () => false): string {
+export function withoutEntries(
+  file: string,
+  text: string,
+  keep: (entry: Entry, all: Entry[]) => boolean = () => false,
+): string {
   const entries = ownEntries(parseSettings(file, text));
-  return entries.filter((entry) => !keep(entry, entries)).reduceRight((result, entry) => removeEntry(file, result, entry), text);
+  return entries
+    .filter((entry) => !keep(entry, entries))
+    .reduceRight((result, entry) => removeEntry(file, result, entry), text);
 }
 
 /** Adds what is missing at the end of each list, because Codex's trust in a hook goes by its position. */
 export function withEntries(file: string, given: string, host: HostName, launcher: string): string {
   const wanted = declarations(host, launcher);
   const isRight = (entry: Entry): boolean => entry.event in wanted && isAsDeclared(entry, wanted[entry.event] ?? {});
-  let text = withoutEntries(file, given.trim() === '' ? '{}\n' : given, (entry, all) => entry === all.find((each) => each.event === entry.event && isRight(each)));
+  let text = withoutEntries(
+    file,
+    given.trim() === '' ? '{}\n' : given,
+    (entry, all) => entry === all.find((each) => each.event === entry.event && isRight(each)),
+  );
   const { version } = DECLARATIONS[host];
   if (version && parseSettings(file, text).version === undefined) text = add(text, ['version'], version);
   const present = ownEntries(parseSettings(file, text)).map(({ event }) => event);
-  for (const [event, group] of Object.entries(wanted)) if (!present.includes(event)) text = add(text, ['hooks', event, -1], group);
+  for (const [event, group] of Object.entries(wanted))
+    if (!present.includes(event)) text = add(text, ['hooks', event, -1], group);
   return text;
 }

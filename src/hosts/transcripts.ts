@@ -18,14 +18,18 @@ const records = (value: unknown): Line[] => (Array.isArray(value) ? value.filter
 /** Codex logs a command as the argv of its shell. */
 function commandOf(argv: unknown): string {
   if (!Array.isArray(argv)) return String(argv);
-  return argv.length === 3 && /^-l?c$/.test(argv[1]) ? argv[2] : argv.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(' ');
+  return argv.length === 3 && /^-l?c$/.test(argv[1])
+    ? argv[2]
+    : argv.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(' ');
 }
 
 function patchOf(changes: unknown): string {
   const files = Object.entries(isRecord(changes) ? changes : {}).map(([path, change]) => {
     const { type, move_path: moveTo, content = '', unified_diff: diff = '' } = isRecord(change) ? change : ({} as Line);
     if (type === 'add') return `*** Add File: ${path}\n${String(content).replace(/^/gm, '+')}`;
-    return type === 'delete' ? `*** Delete File: ${path}` : `*** Update File: ${path}\n${moveTo ? `*** Move to: ${moveTo}\n` : ''}${diff}`;
+    return type === 'delete'
+      ? `*** Delete File: ${path}`
+      : `*** Update File: ${path}\n${moveTo ? `*** Move to: ${moveTo}\n` : ''}${diff}`;
   });
   return ['*** Begin Patch', ...files, '*** End Patch'].join('\n');
 }
@@ -42,14 +46,31 @@ export class TranscriptReader {
     if (!isRecord(line)) throw new Fault('not an object');
     const cwd = optionalText(line, 'cwd') || undefined;
     if (typeof line.hook_event_name === 'string') {
-      const event = hostOf(line, undefined).read(line, line.hook_event_name, { env: {}, cwd: cwd ?? this.fallbackDir, declared: undefined });
+      const event = hostOf(line, undefined).read(line, line.hook_event_name, {
+        env: {},
+        cwd: cwd ?? this.fallbackDir,
+        declared: undefined,
+      });
       return event.phase === 'before' ? [event] : [];
     }
-    if (line.type === undefined) return [{ call: callOf('Bash', { command: requiredText(line, 'command') }, cwd ?? this.fallbackDir), startDir: cwd ?? this.fallbackDir }];
+    if (line.type === undefined)
+      return [
+        {
+          call: callOf('Bash', { command: requiredText(line, 'command') }, cwd ?? this.fallbackDir),
+          startDir: cwd ?? this.fallbackDir,
+        },
+      ];
     if (isRecord(line.payload)) return this.codex(line.type, line.payload);
     this.startDir ??= cwd;
-    const uses = line.type === 'assistant' && isRecord(line.message) ? records(line.message.content).filter(({ type }) => type === 'tool_use') : [];
-    return uses.map((use) => ({ call: callOf(requiredText(use, 'name'), isRecord(use.input) ? use.input : {}, cwd ?? this.fallbackDir), host: 'claude-code', startDir: this.startDir }));
+    const uses =
+      line.type === 'assistant' && isRecord(line.message)
+        ? records(line.message.content).filter(({ type }) => type === 'tool_use')
+        : [];
+    return uses.map((use) => ({
+      call: callOf(requiredText(use, 'name'), isRecord(use.input) ? use.input : {}, cwd ?? this.fallbackDir),
+      host: 'claude-code',
+      startDir: this.startDir,
+    }));
   }
 
   /** Only completed items are read: in code mode the model's own request is JavaScript. */
@@ -59,9 +80,13 @@ export class TranscriptReader {
     if (payload.type !== 'item_completed' || !isRecord(item)) return [];
     const place = optionalText(item, 'cwd') ?? this.startDir ?? this.fallbackDir;
     const cwd = place.startsWith('file:') ? fileURLToPath(place) : place;
-    const past = (tool: string, args: Line): PastCall[] => [{ call: { ...callOf(tool, args, cwd), hidesInput: true }, host: 'codex', startDir: this.startDir }];
+    const past = (tool: string, args: Line): PastCall[] => [
+      { call: { ...callOf(tool, args, cwd), hidesInput: true }, host: 'codex', startDir: this.startDir },
+    ];
     if (item.type === 'CommandExecution') return past('Bash', { command: commandOf(item.command) });
     if (item.type === 'FileChange') return past('apply_patch', { command: patchOf(item.changes) });
-    return item.type === 'McpToolCall' ? past(`mcp__${item.server}__${item.tool}`.replaceAll('-', '_'), isRecord(item.arguments) ? item.arguments : {}) : [];
+    return item.type === 'McpToolCall'
+      ? past(`mcp__${item.server}__${item.tool}`.replaceAll('-', '_'), isRecord(item.arguments) ? item.arguments : {})
+      : [];
   }
 }

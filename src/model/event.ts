@@ -18,7 +18,13 @@ export type Operation =
   | { readonly kind: 'shell'; readonly command: string }
   | { readonly kind: 'powershell'; readonly command: string }
   | { readonly kind: 'read'; readonly path: string }
-  | { readonly kind: 'search'; readonly path: string; readonly pattern: string; readonly glob?: string; readonly showsLines: boolean }
+  | {
+      readonly kind: 'search';
+      readonly path: string;
+      readonly pattern: string;
+      readonly glob?: string;
+      readonly showsLines: boolean;
+    }
   | { readonly kind: 'write'; readonly path: string; readonly content: string }
   | { readonly kind: 'edit'; readonly path: string; readonly replacements?: readonly Replacement[] }
   | { readonly kind: 'delete'; readonly path: string }

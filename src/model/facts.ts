@@ -65,7 +65,12 @@ export interface GitFacts {
   /** Which of these absolute paths a revision holds. */
   holds(repository: Repository, revision: string, paths: readonly string[]): readonly string[];
   /** Subjects of the commits behind `tips` that no ref but `dropped` reaches, and none of `kept`. */
-  stranded(repository: Repository, tips: readonly string[], dropped: readonly string[], kept: readonly string[]): readonly string[];
+  stranded(
+    repository: Repository,
+    tips: readonly string[],
+    dropped: readonly string[],
+    kept: readonly string[],
+  ): readonly string[];
   /** Subjects of local commits and stashes that no remote holds. */
   unpushed(repository: Repository): readonly string[];
   /** Whether all that `tip` changed since `base` also stands in `other`. */

@@ -30,7 +30,21 @@ export const WIPES = ['root', 'home', 'system', 'disk'] as const;
 
 export type Wipe = (typeof WIPES)[number];
 
-export const SQL_EFFECTS = ['read', 'insert', 'update', 'delete', 'create', 'alter', 'drop', 'truncate', 'grant', 'file', 'program', 'opaque', 'other'] as const;
+export const SQL_EFFECTS = [
+  'read',
+  'insert',
+  'update',
+  'delete',
+  'create',
+  'alter',
+  'drop',
+  'truncate',
+  'grant',
+  'file',
+  'program',
+  'opaque',
+  'other',
+] as const;
 
 export type SqlEffect = (typeof SQL_EFFECTS)[number];
 

@@ -8,11 +8,17 @@ export const DURATION = '^([0-9]+[smhd])+$';
 export function parseDuration(text: string): number | undefined {
   const plain = text.trim().toLowerCase();
   if (!new RegExp(DURATION).test(plain)) return undefined;
-  return [...plain.matchAll(/(\d+)(\w)/g)].reduce((total, [, count, unit]) => total + Number(count) * UNITS[unit as keyof typeof UNITS], 0);
+  return [...plain.matchAll(/(\d+)(\w)/g)].reduce(
+    (total, [, count, unit]) => total + Number(count) * UNITS[unit as keyof typeof UNITS],
+    0,
+  );
 }
 
 /** In the largest unit that fits. */
 export function spellDuration(ms: number): string {
-  const [unit, size] = Object.entries(UNITS).find(([, each]) => ms >= each * 2 || (ms >= each && ms % each === 0)) ?? ['s', 1000];
+  const [unit, size] = Object.entries(UNITS).find(([, each]) => ms >= each * 2 || (ms >= each && ms % each === 0)) ?? [
+    's',
+    1000,
+  ];
   return `${Math.round(ms / size)}${unit}`;
 }

@@ -23,7 +23,11 @@ const pathOf = (args: Arguments): string => requiredText(args, 'file_path', 'not
 
 function replacementOf(edit: unknown): Replacement {
   if (!isRecord(edit)) throw new Fault('an edit is not an object');
-  return { from: optionalText(edit, 'old_string') ?? '', to: optionalText(edit, 'new_string') ?? '', all: edit.replace_all === true };
+  return {
+    from: optionalText(edit, 'old_string') ?? '',
+    to: optionalText(edit, 'new_string') ?? '',
+    all: edit.replace_all === true,
+  };
 }
 
 function operationOf(tool: string, args: Arguments): Operation {
@@ -31,7 +35,9 @@ function operationOf(tool: string, args: Arguments): Operation {
     case 'Bash':
       return { kind: 'shell', command: requiredText(args, 'command') };
     case 'Monitor':
-      return isRecord(args.ws) && args.command === undefined ? { kind: 'fetch', url: requiredText(args.ws, 'url') } : { kind: 'shell', command: requiredText(args, 'command') };
+      return isRecord(args.ws) && args.command === undefined
+        ? { kind: 'fetch', url: requiredText(args.ws, 'url') }
+        : { kind: 'shell', command: requiredText(args, 'command') };
     case 'PowerShell':
       return { kind: 'powershell', command: requiredText(args, 'command') };
     case 'Read':
@@ -41,15 +47,27 @@ function operationOf(tool: string, args: Arguments): Operation {
     case 'Grep':
     case 'Glob': {
       const showsLines = tool === 'Grep' && args.output_mode === 'content';
-      return { kind: 'search', path: optionalText(args, 'path', 'file_path') || '.', pattern: optionalText(args, 'pattern') ?? '', glob: optionalText(args, 'glob'), showsLines };
+      return {
+        kind: 'search',
+        path: optionalText(args, 'path', 'file_path') || '.',
+        pattern: optionalText(args, 'pattern') ?? '',
+        glob: optionalText(args, 'glob'),
+        showsLines,
+      };
     }
     case 'Write': {
       const content = optionalText(args, 'contents', 'content');
-      return content === undefined ? { kind: 'edit', path: pathOf(args) } : { kind: 'write', path: pathOf(args), content };
+      return content === undefined
+        ? { kind: 'edit', path: pathOf(args) }
+        : { kind: 'write', path: pathOf(args), content };
     }
     case 'Edit':
     case 'MultiEdit':
-      return { kind: 'edit', path: pathOf(args), replacements: (Array.isArray(args.edits) ? args.edits : [args]).map(replacementOf) };
+      return {
+        kind: 'edit',
+        path: pathOf(args),
+        replacements: (Array.isArray(args.edits) ? args.edits : [args]).map(replacementOf),
+      };
     case 'NotebookEdit':
       return { kind: 'edit', path: pathOf(args) };
     case 'Delete':
@@ -66,4 +84,9 @@ function operationOf(tool: string, args: Arguments): Operation {
 }
 
 /** Reads a call in Claude Code's names for tools and fields, which the other hosts' are put into. */
-export const callOf = (tool: string, args: Arguments, cwd: string): Call => ({ tool, args, cwd, operation: operationOf(tool, args) });
+export const callOf = (tool: string, args: Arguments, cwd: string): Call => ({
+  tool,
+  args,
+  cwd,
+  operation: operationOf(tool, args),
+});

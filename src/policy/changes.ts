@@ -14,25 +14,49 @@ function usesOf(list: string, when: unknown, tight: boolean): boolean[] {
 }
 
 const spellRule = ({ id, verdict, when, rewrite, limit, after, mode }: RuleSource): string =>
-  `${id}: ${verdict}${mode === 'monitor' ? ' (monitor only)' : ''} when ${JSON.stringify(when)}${Object.entries({ rewrite, limit, after }).map(([key, value]) => (value ? `, ${key} ${JSON.stringify(value)}` : '')).join('')}`;
+  `${id}: ${verdict}${mode === 'monitor' ? ' (monitor only)' : ''} when ${JSON.stringify(when)}${Object.entries({
+    rewrite,
+    limit,
+    after,
+  })
+    .map(([key, value]) => (value ? `, ${key} ${JSON.stringify(value)}` : ''))
+    .join('')}`;
 
 /** What one more layer does. Whatever cannot be shown to tighten counts as loosening. */
 export function changesBetween({ merged: before }: Compiled, { merged: after }: Compiled): Changes {
   const { tightens, loosens }: Changes = { tightens: [], loosens: [] };
-  if (before.mode !== after.mode) (after.mode === 'monitor' ? loosens : tightens).push(after.mode === 'monitor' ? 'switches to monitor mode: no unlocked rule acts' : 'switches from monitor mode to enforcing');
-  for (const [id, { value }] of before.rules) if (!after.rules.has(id)) (value.verdict === 'allow' ? tightens : loosens).push(`disables ${id} (${value.verdict})`);
+  if (before.mode !== after.mode)
+    (after.mode === 'monitor' ? loosens : tightens).push(
+      after.mode === 'monitor'
+        ? 'switches to monitor mode: no unlocked rule acts'
+        : 'switches from monitor mode to enforcing',
+    );
+  for (const [id, { value }] of before.rules)
+    if (!after.rules.has(id))
+      (value.verdict === 'allow' ? tightens : loosens).push(`disables ${id} (${value.verdict})`);
   for (const [id, { value }] of after.rules) {
     const old = before.rules.get(id)?.value;
     if (old === value) continue;
-    const same = (key: 'when' | 'limit' | 'after' | 'mode'): boolean => JSON.stringify(old?.[key]) === JSON.stringify(value[key]);
-    const stricter = !old || (same('when') && same('limit') && same('after') && same('mode') && severity(value.verdict) >= severity(old.verdict));
+    const same = (key: 'when' | 'limit' | 'after' | 'mode'): boolean =>
+      JSON.stringify(old?.[key]) === JSON.stringify(value[key]);
+    const stricter =
+      !old ||
+      (same('when') &&
+        same('limit') &&
+        same('after') &&
+        same('mode') &&
+        severity(value.verdict) >= severity(old.verdict));
     // A rewrite can make a call do anything that the other rules allow.
-    (stricter && severity(value.verdict) > severity('rewrite') ? tightens : loosens).push(`${old ? 'replaces' : 'adds'} ${spellRule(value)}`);
+    (stricter && severity(value.verdict) > severity('rewrite') ? tightens : loosens).push(
+      `${old ? 'replaces' : 'adds'} ${spellRule(value)}`,
+    );
   }
   for (const [name, items] of after.lists) {
     const uses = [...before.rules.values()].flatMap(({ value }) => usesOf(name, value.when, value.verdict !== 'allow'));
     if (/^paths\.(rebuildable|temporary)$/.test(name)) uses.push(false);
-    const inAllow = [...after.rules.values()].some(({ value }) => value.verdict === 'allow' && usesOf(name, value.when, false).length > 0);
+    const inAllow = [...after.rules.values()].some(
+      ({ value }) => value.verdict === 'allow' && usesOf(name, value.when, false).length > 0,
+    );
     for (const { value } of items.slice(before.lists.get(name)?.length ?? 0)) {
       (inAllow || uses.includes(value.startsWith('!')) ? loosens : tightens).push(`adds ${value} to the list ${name}`);
     }

@@ -13,17 +13,24 @@ const plain = (word: string): string => word.replace(/^\.\/(?=.)|(?<=.)\/$/g, ''
  */
 export function matchesCommand(pattern: CommandPattern, command: Command, tight: boolean): boolean {
   if (!wildcard(pattern.program, command.program)) return false;
-  const fits = (wanted: string, text: string): boolean => wanted === text || (wildcard(plain(wanted), plain(text)) && (tight || (isKnown(text) && !climbs(text))));
+  const fits = (wanted: string, text: string): boolean =>
+    wanted === text || (wildcard(plain(wanted), plain(text)) && (tight || (isKnown(text) && !climbs(text))));
   // An option that is not known may have its value attached or as the next word.
   const hasValue = (name: string, wanted: string): boolean =>
-    command.options.some((option) => option.name === name && option.value !== undefined && fits(wanted, option.value)) ||
-    command.operands.some(({ after, text }) => after === name && fits(wanted, text));
-  const hasOptions = pattern.options.every(({ name, value }) => (value === undefined ? command.options.some((option) => option.name === name) : hasValue(name, value)));
+    command.options.some(
+      (option) => option.name === name && option.value !== undefined && fits(wanted, option.value),
+    ) || command.operands.some(({ after, text }) => after === name && fits(wanted, text));
+  const hasOptions = pattern.options.every(({ name, value }) =>
+    value === undefined ? command.options.some((option) => option.name === name) : hasValue(name, value),
+  );
   if (!hasOptions) return false;
 
   const isValue = ({ after, text }: Operand): boolean => after !== undefined && hasValue(after, text);
   const wanted = pattern.operands.filter((operand) => !isValue(operand)).map(({ text }) => text);
-  const given = command.operands.filter(({ after, text }) => !pattern.operands.some((each) => each.after !== undefined && each.after === after && fits(each.text, text)));
+  const given = command.operands.filter(
+    ({ after, text }) =>
+      !pattern.operands.some((each) => each.after !== undefined && each.after === after && fits(each.text, text)),
+  );
   const named = pattern.subcommands ?? 0;
   if (wanted.slice(0, named).some((word, index) => word !== given[index]?.text)) return false;
   if (tight) {
@@ -33,7 +40,10 @@ export function matchesCommand(pattern: CommandPattern, command: Command, tight:
   }
   const open = pattern.subcommands === undefined || pattern.operands.length === named;
   const last = wanted.at(-1) ?? '';
-  return wanted.every((word, index) => given[index] && fits(word, given[index].text)) && (open || given.slice(wanted.length).every(({ text }) => last.includes('*') && fits(last, text)));
+  return (
+    wanted.every((word, index) => given[index] && fits(word, given[index].text)) &&
+    (open || given.slice(wanted.length).every(({ text }) => last.includes('*') && fits(last, text)))
+  );
 }
 
 const PLAIN_VALUE = /^\w[\w./:@=,+-]*$/;
@@ -51,20 +61,29 @@ function fitsWord({ params }: Template, wanted: string, text: string, search: Se
     const test = params[name];
     // A parameter is never an option, unless its own test spells one out.
     const isOption = /^-\D/.test(value) && !test?.oneOf;
-    if (isOption || !(test ? passes(test, value, search, false) : PLAIN_VALUE.test(value) && !climbs(value))) return false;
+    if (isOption || !(test ? passes(test, value, search, false) : PLAIN_VALUE.test(value) && !climbs(value)))
+      return false;
     rest = rest.slice(value.length);
   }
   return rest === '';
 }
 
 export const matchesTemplate = (template: Template, { argv }: Command, search: Search): boolean =>
-  argv.length === template.words.length && template.words.every((word, index) => fitsWord(template, word, argv[index] ?? '', search));
+  argv.length === template.words.length &&
+  template.words.every((word, index) => fitsWord(template, word, argv[index] ?? '', search));
 
 /** The template that takes the fewest changes of a word to reach, with what its parameters may be. */
 export function nearestTemplate(templates: readonly Template[], { argv }: Command, search: Search): string | undefined {
-  const cost = (template: Template): number => distance(template.words, argv.slice(0, 100), (word, text) => fitsWord(template, word, text, search));
+  const cost = (template: Template): number =>
+    distance(template.words, argv.slice(0, 100), (word, text) => fitsWord(template, word, text, search));
   const [nearest] = templates.toSorted((a, b) => cost(a) - cost(b));
-  const spell = ([key, value]: [string, unknown]): string => `${key === 'oneOf' ? 'one of' : key} ${[value].flat().join(', ')}`;
-  const params = Object.entries(nearest?.params ?? {}).map(([name, test]) => `${name}: ${Object.entries(test).map(spell).join(', ')}`);
-  return nearest && `The nearest allowed command is \`${nearest.text}\`${params.length > 0 ? ` (${params.join('; ')})` : ''}.`;
+  const spell = ([key, value]: [string, unknown]): string =>
+    `${key === 'oneOf' ? 'one of' : key} ${[value].flat().join(', ')}`;
+  const params = Object.entries(nearest?.params ?? {}).map(
+    ([name, test]) => `${name}: ${Object.entries(test).map(spell).join(', ')}`,
+  );
+  return (
+    nearest &&
+    `The nearest allowed command is \`${nearest.text}\`${params.length > 0 ? ` (${params.join('; ')})` : ''}.`
+  );
 }

@@ -19,7 +19,8 @@ export interface Compiled {
 const REBUILDABLE = 'paths.rebuildable';
 const TEMPORARY = 'paths.temporary';
 
-const windowOf = (duration: string | undefined): { windowMs?: number } => (duration ? { windowMs: parseDuration(duration) } : {});
+const windowOf = (duration: string | undefined): { windowMs?: number } =>
+  duration ? { windowMs: parseDuration(duration) } : {};
 
 const limitOf = ({ calls, sum, max, repeats, per }: NonNullable<RuleSource['limit']>): Limit => ({
   max: calls ?? max ?? repeats ?? 0,
@@ -31,16 +32,26 @@ const limitOf = ({ calls, sum, max, repeats, per }: NonNullable<RuleSource['limi
 /** "Any command but these" is about the programs that are started, not about a call that starts none. */
 function withSubject(when: Condition): Condition {
   const leaves = leavesOf(when);
-  const isAboutCall = ({ leaf }: (typeof leaves)[number]): boolean => leaf.op === 'command' || leaf.op === 'template' || leaf.op === 'arg' || (leaf.op === 'text' && /^(tool|agent)$/.test(leaf.key));
+  const isAboutCall = ({ leaf }: (typeof leaves)[number]): boolean =>
+    leaf.op === 'command' ||
+    leaf.op === 'template' ||
+    leaf.op === 'arg' ||
+    (leaf.op === 'text' && /^(tool|agent)$/.test(leaf.key));
   const excludes = leaves.some(({ leaf, negated }) => negated && (leaf.op === 'command' || leaf.op === 'template'));
-  return excludes && leaves.every(isAboutCall) ? { op: 'all', of: [{ op: 'text', key: 'action', patterns: ['program'] }, when] } : when;
+  return excludes && leaves.every(isAboutCall)
+    ? { op: 'all', of: [{ op: 'text', key: 'action', patterns: ['program'] }, when] }
+    : when;
 }
 
 function shapeProblem({ verdict, rewrite, limit, after }: RuleSource): [key: string, message: string] | undefined {
-  if ((verdict === 'rewrite') !== (rewrite !== undefined)) return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
-  if (verdict === 'allow' && (limit || after)) return ['verdict', 'an allow rule takes no "limit" or "after". Write the rule that asks or denies past the limit.'];
+  if ((verdict === 'rewrite') !== (rewrite !== undefined))
+    return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
+  if (verdict === 'allow' && (limit || after))
+    return ['verdict', 'an allow rule takes no "limit" or "after". Write the rule that asks or denies past the limit.'];
   const kinds = [limit?.calls, limit?.sum, limit?.repeats].filter((each) => each !== undefined);
-  return limit && kinds.length !== 1 ? ['limit', 'a limit needs exactly one of "calls", "sum" and "repeats".'] : undefined;
+  return limit && kinds.length !== 1
+    ? ['limit', 'a limit needs exactly one of "calls", "sum" and "repeats".']
+    : undefined;
 }
 
 export function compilePolicy(layers: readonly LayerSources[], parseCommand: ParseCommand): Compiled {
@@ -52,7 +63,13 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
   const itemsOf = (name: string, tight: boolean, lock: Placed<RuleSource> | undefined): string[] =>
     (merged.lists.get(name) ?? []).flatMap(({ value, rank, source, index }) => {
       if (!lock || rank <= lock.rank || tight !== value.startsWith('!')) return [value];
-      problems.push(source.problem(['lists', name, index], `"${value}" would loosen the locked rule "${lock.value.id}", so that rule goes without it.`, { fatal: false }));
+      problems.push(
+        source.problem(
+          ['lists', name, index],
+          `"${value}" would loosen the locked rule "${lock.value.id}", so that rule goes without it.`,
+          { fatal: false },
+        ),
+      );
       return [];
     });
 
@@ -64,7 +81,8 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
       report: (pointer, message) => problems.push(source.problem(['rules', index, ...pointer], message)),
       list(name, tight, pointer) {
         usedLists.add(name);
-        if (!merged.lists.has(name)) context.report(pointer, `there is no list "${name}".${didYouMean(name, [...merged.lists.keys()])}`);
+        if (!merged.lists.has(name))
+          context.report(pointer, `there is no list "${name}".${didYouMean(name, [...merged.lists.keys()])}`);
         return itemsOf(name, tight, locked ? placed : undefined);
       },
     };
@@ -75,14 +93,24 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
       when: withSubject(compileWhen(value.when, verdict !== 'allow', ['when'], context)),
       ...(value.mode === 'monitor' && { monitor: true }),
       ...(limit && { limit: limitOf(limit) }),
-      ...(after && { after: { when: compileWhen(after.when, true, ['after', 'when'], context), ...windowOf(after.within) } }),
+      ...(after && {
+        after: { when: compileWhen(after.when, true, ['after', 'when'], context), ...windowOf(after.within) },
+      }),
     };
   };
 
   const rules = [...merged.rules.values()].map(compileRule);
-  const weighsLoss = rules.find(({ locked, when }) => locked && leavesOf(when).some(({ leaf }) => leaf.op === 'text' && /^(loses|zone)$/.test(leaf.key)));
+  const weighsLoss = rules.find(
+    ({ locked, when }) =>
+      locked && leavesOf(when).some(({ leaf }) => leaf.op === 'text' && /^(loses|zone)$/.test(leaf.key)),
+  );
   const paths = (name: string) => itemsOf(name, false, weighsLoss && merged.rules.get(weighsLoss.id)).map(compilePath);
-  const body = { monitor: merged.mode === 'monitor', rules, rebuildable: paths(REBUILDABLE), temporary: paths(TEMPORARY) };
+  const body = {
+    monitor: merged.mode === 'monitor',
+    rules,
+    rebuildable: paths(REBUILDABLE),
+    temporary: paths(TEMPORARY),
+  };
   const hash = createHash('sha256').update(JSON.stringify(body)).digest('hex');
   return { policy: { hash, ...body }, merged, problems, usedLists };
 }

@@ -38,7 +38,11 @@ export interface Template {
 export type Condition =
   | { readonly op: 'all' | 'any'; readonly of: readonly Condition[] }
   | { readonly op: 'not'; readonly of: Condition }
-  | { readonly op: 'path'; readonly key: 'read' | 'write' | 'delete' | 'path'; readonly patterns: readonly PathPattern[] }
+  | {
+      readonly op: 'path';
+      readonly key: 'read' | 'write' | 'delete' | 'path';
+      readonly patterns: readonly PathPattern[];
+    }
   | { readonly op: 'command'; readonly patterns: readonly CommandPattern[] }
   | { readonly op: 'template'; readonly templates: readonly Template[] }
   | { readonly op: 'text'; readonly key: string; readonly patterns: readonly string[] }

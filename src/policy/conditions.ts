@@ -32,9 +32,19 @@ export function compilePath(given: string): PathPattern {
   const [start, base] = BASES.find(([each]) => each.test(text)) ?? [/^/, 'project' as const];
   const glob = text.replace(start, '').replace(/(^|\/)(\*\*)?$/, '');
   const { base: fixed, isGlob } = picomatch.scan(glob);
-  const [hint = ''] = glob.replace(/\[.*\]|\{.*\}|[?*+@!]?\(.*\)|\\./g, '*').split(/\/?[*?]+\/?/).sort((a, b) => b.length - a.length);
-  const body = glob === '' ? '.*' : picomatch.makeRe(glob, { dot: true, fastpaths: false, nonegate: true }).source.slice(1, -1);
-  return { base, fixed: isGlob ? fixed : glob, hint: hint.toLowerCase(), source: `${base === 'any' ? '(?:^|/)' : '^'}${body}(?:/|$)`, ...(excludes && { excludes }) };
+  const [hint = ''] = glob
+    .replace(/\[.*\]|\{.*\}|[?*+@!]?\(.*\)|\\./g, '*')
+    .split(/\/?[*?]+\/?/)
+    .sort((a, b) => b.length - a.length);
+  const body =
+    glob === '' ? '.*' : picomatch.makeRe(glob, { dot: true, fastpaths: false, nonegate: true }).source.slice(1, -1);
+  return {
+    base,
+    fixed: isGlob ? fixed : glob,
+    hint: hint.toLowerCase(),
+    source: `${base === 'any' ? '(?:^|/)' : '^'}${body}(?:/|$)`,
+    ...(excludes && { excludes }),
+  };
 }
 
 function compileTest(given: unknown, pointer: Pointer, context: Compiling): ValueTest {
@@ -42,13 +52,17 @@ function compileTest(given: unknown, pointer: Pointer, context: Compiling): Valu
   const { equals, oneOf, contains, glob, ...rest } = given;
   for (const [key, value] of Object.entries(given)) {
     const wanted = /^(min|max|above|below)$/.test(key) ? 'number' : { regex: 'string', exists: 'boolean' }[key];
-    if (!VALUE_TESTS.includes(key)) context.report([...pointer, key], `unknown test "${key}".${didYouMean(key, VALUE_TESTS)}`);
+    if (!VALUE_TESTS.includes(key))
+      context.report([...pointer, key], `unknown test "${key}".${didYouMean(key, VALUE_TESTS)}`);
     else if (wanted && typeof value !== wanted) context.report([...pointer, key], `"${key}" must be a ${wanted}.`);
   }
   try {
     if (typeof rest.regex === 'string') RE2JS.compile(rest.regex);
   } catch (error) {
-    context.report([...pointer, 'regex'], `${messageOf(error)}. Expressions run in linear time, so they have no look-around and no back-references.`);
+    context.report(
+      [...pointer, 'regex'],
+      `${messageOf(error)}. Expressions run in linear time, so they have no look-around and no back-references.`,
+    );
   }
   return {
     ...rest,
@@ -60,49 +74,92 @@ function compileTest(given: unknown, pointer: Pointer, context: Compiling): Valu
 
 function compileArgs(given: unknown, path: readonly string[], pointer: Pointer, context: Compiling): Condition[] {
   // `{ gob: x }` is far more likely a slip than an argument of that name.
-  const isTest = (key: string): boolean => VALUE_TESTS.includes(key) || /^(gob|globs|regexp?|matches|contain|equal|eq|one_?of|gte?|lte?)$/i.test(key);
-  if (!isRecord(given) || (path.length > 0 && Object.keys(given).some(isTest))) return [{ op: 'arg', path, test: compileTest(given, pointer, context) }];
-  return Object.entries(given).flatMap(([key, value]) => compileArgs(value, [...path, ...key.split('.')], [...pointer, key], context));
+  const isTest = (key: string): boolean =>
+    VALUE_TESTS.includes(key) || /^(gob|globs|regexp?|matches|contain|equal|eq|one_?of|gte?|lte?)$/i.test(key);
+  if (!isRecord(given) || (path.length > 0 && Object.keys(given).some(isTest)))
+    return [{ op: 'arg', path, test: compileTest(given, pointer, context) }];
+  return Object.entries(given).flatMap(([key, value]) =>
+    compileArgs(value, [...path, ...key.split('.')], [...pointer, key], context),
+  );
 }
 
 function parseCommand(text: string, pointer: Pointer, context: Compiling): Command[] {
   const command = context.parseCommand(text);
-  if (!command) context.report(pointer, `"${text}" is not one simple command. Match each part of a pipeline or a list on its own, and a redirection with "write".`);
+  if (!command)
+    context.report(
+      pointer,
+      `"${text}" is not one simple command. Match each part of a pipeline or a list on its own, and a redirection with "write".`,
+    );
   return command ? [command] : [];
 }
 
 function compileTemplate(given: unknown, pointer: Pointer, context: Compiling): Template[] {
-  const { run: text, params = {} } = (isRecord(given) ? given : { run: given }) as { run: string; params?: Record<string, unknown> };
+  const { run: text, params = {} } = (isRecord(given) ? given : { run: given }) as {
+    run: string;
+    params?: Record<string, unknown>;
+  };
   const tests = Object.entries(params).map(([name, test]) => {
     if (!text.includes(`{${name}}`)) context.report([...pointer, 'params', name], `the template has no {${name}}.`);
     const typed = test === 'integer' ? { regex: '^-?[0-9]+$' } : test;
     return [name, compileTest(typed, [...pointer, 'params', name], context)];
   });
-  return parseCommand(text, pointer, context).map(({ argv }) => ({ text, words: argv, params: Object.fromEntries(tests) }));
+  return parseCommand(text, pointer, context).map(({ argv }) => ({
+    text,
+    words: argv,
+    params: Object.fromEntries(tests),
+  }));
 }
 
-const single = (op: 'all' | 'any', of: readonly Condition[]): Condition => (of.length === 1 && of[0] ? of[0] : { op, of });
+const single = (op: 'all' | 'any', of: readonly Condition[]): Condition =>
+  of.length === 1 && of[0] ? of[0] : { op, of };
 
 function compileKey(key: string, value: unknown, tight: boolean, pointer: Pointer, context: Compiling): Condition {
-  const each = (inner: boolean): Condition[] => ([value].flat() as When[]).map((when, index) => compileWhen(when, inner, Array.isArray(value) ? [...pointer, index] : pointer, context));
+  const each = (inner: boolean): Condition[] =>
+    ([value].flat() as When[]).map((when, index) =>
+      compileWhen(when, inner, Array.isArray(value) ? [...pointer, index] : pointer, context),
+    );
   if (key === 'all' || key === 'any') return single(key, each(tight));
   if (key === 'not') return { op: 'not', of: single('any', each(!tight)) };
   if (key === 'args') return single('all', compileArgs(value, [], pointer, context));
-  if (key === 'template') return { op: 'template', templates: listOf(value).flatMap((item, index) => compileTemplate(item, [...pointer, index], context)) };
+  if (key === 'template')
+    return {
+      op: 'template',
+      templates: listOf(value).flatMap((item, index) => compileTemplate(item, [...pointer, index], context)),
+    };
   const type = KEYS[key]?.type;
   if (type === 'flag') return { op: 'flag', key, value: value === true };
-  const items = listOf(value as string).flatMap((item, index) => (/^\$[a-z][\w.-]*$/.test(item) ? context.list(item.slice(1), tight, [...pointer, index]) : item));
+  const items = listOf(value as string).flatMap((item, index) =>
+    /^\$[a-z][\w.-]*$/.test(item) ? context.list(item.slice(1), tight, [...pointer, index]) : item,
+  );
   if (type === 'path') return { op: 'path', key: key as 'path', patterns: items.map(compilePath) };
   if (type === 'command') {
-    return { op: 'command', patterns: items.flatMap((item) => parseCommand(item, pointer, context)).map(({ argv: _, ...pattern }): CommandPattern => pattern) };
+    return {
+      op: 'command',
+      patterns: items
+        .flatMap((item) => parseCommand(item, pointer, context))
+        .map(({ argv: _, ...pattern }): CommandPattern => pattern),
+    };
   }
   const mistaken = key === 'host' && items.find((item) => /\/|^[^:]*:\d+$/.test(item));
-  if (mistaken) context.report(pointer, `"${mistaken}" is not a host. Leave out the scheme, the port and the path; "urlPath" matches a path.`);
-  return { op: 'text', key, patterns: key === 'urlPath' || key === 'branch' ? items : items.map((item) => item.toLowerCase()) };
+  if (mistaken)
+    context.report(
+      pointer,
+      `"${mistaken}" is not a host. Leave out the scheme, the port and the path; "urlPath" matches a path.`,
+    );
+  return {
+    op: 'text',
+    key,
+    patterns: key === 'urlPath' || key === 'branch' ? items : items.map((item) => item.toLowerCase()),
+  };
 }
 
 /** Cheap tests first, so that most rules are ruled out without looking at a path. */
 const cost = ({ op }: Condition): number => ['flag', 'text', 'command', 'arg'].indexOf(op) >>> 0;
 
 export const compileWhen = (when: When, tight: boolean, pointer: Pointer, context: Compiling): Condition =>
-  single('all', Object.entries(when).map(([key, value]) => compileKey(key, value, tight, [...pointer, key], context)).sort((a, b) => cost(a) - cost(b)));
+  single(
+    'all',
+    Object.entries(when)
+      .map(([key, value]) => compileKey(key, value, tight, [...pointer, key], context))
+      .sort((a, b) => cost(a) - cost(b)),
+  );

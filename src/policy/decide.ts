@@ -18,7 +18,8 @@ export interface Circumstances extends Subject {
 
 /** In a script, what cannot be resolved is ordinary. Only a rule that names `inScript` hears of it. */
 const hears = (rule: Rule, intent: Intent): boolean =>
-  !(intent.kind === 'unknown' && intent.inScript) || leavesOf(rule.when).some(({ leaf }) => leaf.op === 'flag' && leaf.key === 'inScript');
+  !(intent.kind === 'unknown' && intent.inScript) ||
+  leavesOf(rule.when).some(({ leaf }) => leaf.op === 'flag' && leaf.key === 'inScript');
 
 export function matchingIntents(rule: Rule, intents: readonly Intent[], subject: Subject): Intent[] {
   return intents.filter((intent) => holds(rule.when, intent, subject, rule.verdict !== 'allow') && hears(rule, intent));
@@ -28,15 +29,21 @@ function standingOf(policy: Policy, rule: Rule, intent: Intent, circumstances: C
   if (rule.locked) return rule.monitor ? 'monitored' : 'enforced';
   const { pausedUntil = 0, exceptions } = circumstances.leave();
   const excuses = (when: Condition): boolean => holds(when, intent, circumstances, false) === true;
-  const allowed = intent.kind !== 'unknown' && policy.rules.some((each) => each.verdict === 'allow' && !each.monitor && excuses(each.when));
-  const current = exceptions.filter(({ rule: id, until = Number.POSITIVE_INFINITY }) => id === rule.id && until > circumstances.now);
+  const allowed =
+    intent.kind !== 'unknown' &&
+    policy.rules.some((each) => each.verdict === 'allow' && !each.monitor && excuses(each.when));
+  const current = exceptions.filter(
+    ({ rule: id, until = Number.POSITIVE_INFINITY }) => id === rule.id && until > circumstances.now,
+  );
   if (allowed || current.some(({ when }) => when === undefined || excuses(when as Condition))) return 'excepted';
   if (pausedUntil > circumstances.now) return 'paused';
   return policy.monitor || rule.monitor ? 'monitored' : 'enforced';
 }
 
 function templateNote(rule: Rule, { commands }: Intent, { search }: Subject): string | undefined {
-  const templates = leavesOf(rule.when).flatMap(({ leaf, negated }) => (leaf.op === 'template' && negated ? leaf.templates : []));
+  const templates = leavesOf(rule.when).flatMap(({ leaf, negated }) =>
+    leaf.op === 'template' && negated ? leaf.templates : [],
+  );
   const command = commands.at(-1);
   return command && templates.length > 0 ? nearestTemplate(templates, command, search) : undefined;
 }
@@ -50,7 +57,8 @@ export function decide(policy: Policy, all: readonly Intent[], circumstances: Ci
   const tallies: Tally[] = [];
   for (const rule of policy.rules) {
     const { limit, after } = rule;
-    if (after && intents.some((intent) => holds(after.when, intent, circumstances, true))) tallies.push(tally(afterKey(rule), 1, now, after.windowMs));
+    if (after && intents.some((intent) => holds(after.when, intent, circumstances, true)))
+      tallies.push(tally(afterKey(rule), 1, now, after.windowMs));
     const matched = rule.verdict === 'allow' ? [] : matchingIntents(rule, intents, circumstances);
     if (matched.length === 0) continue;
     if (limit && !limit.repeats) tallies.push(tally(rule.id, amountOf(rule, args) || 0, now, limit.windowMs));
@@ -60,10 +68,21 @@ export function decide(policy: Policy, all: readonly Intent[], circumstances: Ci
       const edit = rule.rewrite && editFor(rule, intent, args);
       if (edit && edit.fields.length + edit.splices.length === 0) continue;
       const note = past || templateNote(rule, intent, circumstances);
-      matches.push({ rule, intent, standing: standingOf(policy, rule, intent, circumstances), ...(note && { note }), ...(edit && { edit }) });
+      matches.push({
+        rule,
+        intent,
+        standing: standingOf(policy, rule, intent, circumstances),
+        ...(note && { note }),
+        ...(edit && { edit }),
+      });
     }
   }
-  const weight = ({ rule, standing, intent }: Match): number => (standing === 'enforced' ? 100 : 0) + severity(rule.verdict) * 10 + (rule.locked ? 2 : 0) + (intent.detail ? 1 : 0);
+  const weight = ({ rule, standing, intent }: Match): number =>
+    (standing === 'enforced' ? 100 : 0) + severity(rule.verdict) * 10 + (rule.locked ? 2 : 0) + (intent.detail ? 1 : 0);
   matches.sort((a, b) => weight(b) - weight(a));
-  return { verdict: strictest(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.verdict)), matches, tallies };
+  return {
+    verdict: strictest(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.verdict)),
+    matches,
+    tallies,
+  };
 }

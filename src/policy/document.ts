@@ -21,7 +21,13 @@ export interface RuleSource {
   readonly mode?: Mode;
   readonly when: When;
   readonly rewrite?: Rewrite;
-  readonly limit?: { readonly calls?: number; readonly sum?: string; readonly max?: number; readonly repeats?: number; readonly per?: string };
+  readonly limit?: {
+    readonly calls?: number;
+    readonly sum?: string;
+    readonly max?: number;
+    readonly repeats?: number;
+    readonly per?: string;
+  };
   readonly after?: { readonly when: When; readonly within?: string };
   readonly reason?: string;
   readonly instead?: string;
@@ -55,6 +61,8 @@ export interface Source {
   problem(pointer: Pointer, message: string, options?: { fatal?: boolean; atKey?: boolean }): Problem;
 }
 
-export const spellProblem = ({ file, line, column, message }: Problem): string => `${file}:${line}:${column}: ${message}`;
+export const spellProblem = ({ file, line, column, message }: Problem): string =>
+  `${file}:${line}:${column}: ${message}`;
 
-export const listOf = <T>(value: T | readonly T[] | undefined): readonly T[] => (value === undefined ? [] : Array.isArray(value) ? value : [value as T]);
+export const listOf = <T>(value: T | readonly T[] | undefined): readonly T[] =>
+  value === undefined ? [] : Array.isArray(value) ? value : [value as T];

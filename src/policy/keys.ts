@@ -14,9 +14,16 @@ const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'run
 
 /** The keys of `when`, apart from `all`, `any`, `not`, `args` and `template`. */
 export const KEYS: Readonly<Record<string, Key>> = {
-  command: { type: 'command', about: 'A program and some of its words, through any wrapper and in any order of options.' },
+  command: {
+    type: 'command',
+    about: 'A program and some of its words, through any wrapper and in any order of options.',
+  },
   read: { type: 'path', on: ['read'], about: 'A path that is read.' },
-  write: { type: 'path', on: ['write', 'delete'], about: 'A path that is made or changed. In a rule that stops calls, also one that is deleted.' },
+  write: {
+    type: 'path',
+    on: ['write', 'delete'],
+    about: 'A path that is made or changed. In a rule that stops calls, also one that is deleted.',
+  },
   delete: { type: 'path', on: ['delete'], about: 'A path that is deleted or moved away.' },
   path: { type: 'path', on: [...FILES, 'guard'], about: 'A path that is used in any way.' },
   host: { type: 'text', on: SHARED, about: 'A host that is reached. `*.example.com` covers its subdomains.' },
@@ -25,9 +32,17 @@ export const KEYS: Readonly<Record<string, Key>> = {
   tool: { type: 'text', about: "The tool's name. MCP tools are `mcp__SERVER__TOOL`." },
   agent: { type: 'text', values: HOST_NAMES, about: 'The agent host.' },
   intent: { type: 'text', values: INTENT_KINDS, about: 'The kind of effect.' },
-  action: { type: 'text', about: 'The effect within its kind, as `explain` shows it: `overwrite`, `push`, `discard`, …' },
+  action: {
+    type: 'text',
+    about: 'The effect within its kind, as `explain` shows it: `overwrite`, `push`, `discard`, …',
+  },
   zone: { type: 'text', values: ZONES, on: [...FILES, 'vcs'], about: 'Where the path lies.' },
-  loses: { type: 'text', values: LOSSES, on: ['write', 'delete', 'vcs'], about: 'The most valuable thing that would be gone.' },
+  loses: {
+    type: 'text',
+    values: LOSSES,
+    on: ['write', 'delete', 'vcs'],
+    about: 'The most valuable thing that would be gone.',
+  },
   wipes: { type: 'text', values: WIPES, on: ['write', 'delete'], about: 'What would be wiped whole.' },
   branch: { type: 'text', on: ['vcs'], about: 'The branch that is pushed to.' },
   sql: { type: 'text', values: SQL_EFFECTS, on: ['database'], about: 'What an SQL statement does.' },

@@ -33,21 +33,35 @@ export function mergeLayers(layers: readonly LayerSources[]): Merged {
       const { document } = source;
       const isLocked = (id: string, pointer: (string | number)[], verb: string): boolean => {
         const old = rules.get(id);
-        if (old?.value.locked) problems.push(source.problem(pointer, `"${id}" is locked by the ${old.layer} policy and cannot be ${verb}.`, { fatal: false }));
+        if (old?.value.locked)
+          problems.push(
+            source.problem(pointer, `"${id}" is locked by the ${old.layer} policy and cannot be ${verb}.`, {
+              fatal: false,
+            }),
+          );
         return old?.value.locked ?? false;
       };
       merged.mode = document.mode ?? merged.mode;
       for (const [index, id] of listOf(document.disable).entries()) {
-        if (!known.has(id)) problems.push(source.problem(['disable', index], `there is no rule "${id}" to disable.${didYouMean(id, [...known])}`, { fatal: false }));
+        if (!known.has(id))
+          problems.push(
+            source.problem(['disable', index], `there is no rule "${id}" to disable.${didYouMean(id, [...known])}`, {
+              fatal: false,
+            }),
+          );
         else if (!isLocked(id, ['disable', index], 'disabled')) rules.delete(id);
       }
       for (const [name, items] of Object.entries(document.lists ?? {})) {
-        lists.set(name, [...(lists.get(name) ?? []), ...items.map((value, index) => ({ value, layer, rank, source, index }))]);
+        lists.set(name, [
+          ...(lists.get(name) ?? []),
+          ...items.map((value, index) => ({ value, layer, rank, source, index })),
+        ]);
       }
       const own = new Set<string>();
       for (const [index, value] of (document.rules ?? []).entries()) {
         const pointer = ['rules', index, 'id'];
-        if (own.has(value.id)) problems.push(source.problem(pointer, `duplicate id "${value.id}": this file already has such a rule.`));
+        if (own.has(value.id))
+          problems.push(source.problem(pointer, `duplicate id "${value.id}": this file already has such a rule.`));
         else if (!isLocked(value.id, pointer, 'replaced')) rules.set(value.id, { value, layer, rank, source, index });
         own.add(value.id);
         known.add(value.id);

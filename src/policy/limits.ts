@@ -11,24 +11,35 @@ export interface History {
   readonly repeats: number;
 }
 
-export const tally = (rule: string, amount: number, now: number, windowMs: number | undefined): Tally => ({ rule, at: now, amount, ...(windowMs && { until: now + windowMs }) });
+export const tally = (rule: string, amount: number, now: number, windowMs: number | undefined): Tally => ({
+  rule,
+  at: now,
+  amount,
+  ...(windowMs && { until: now + windowMs }),
+});
 
 export const afterKey = ({ id }: Rule): string => `${id} after`;
 
-const standing = ({ tallies }: History, key: string, now: number): Tally[] => tallies.filter(({ rule, until = Number.POSITIVE_INFINITY }) => rule === key && until > now);
+const standing = ({ tallies }: History, key: string, now: number): Tally[] =>
+  tallies.filter(({ rule, until = Number.POSITIVE_INFINITY }) => rule === key && until > now);
 
 /** A negative amount frees no budget, and one that is no number is over any. */
 export const amountOf = ({ limit }: Rule, args: Arguments): number =>
-  limit?.sum ? valuesAt(args, limit.sum.split('.')).reduce((total: number, value) => total + Math.abs(numberOf(value)), 0) : 1;
+  limit?.sum
+    ? valuesAt(args, limit.sum.split('.')).reduce((total: number, value) => total + Math.abs(numberOf(value)), 0)
+    : 1;
 
 /** Whether a rule with `limit` or `after` acts on a call that its `when` matches: what to say if so, else undefined. */
 export function reached(rule: Rule, args: Arguments, history: History, now: number): string | undefined {
   const { limit, after } = rule;
   if (after && standing(history, afterKey(rule), now).length === 0) return undefined;
   if (!limit) return 'It follows an earlier call of this session that the rule watches for.';
-  if (limit.repeats) return history.repeats >= limit.max ? `The same call has been made ${history.repeats} times running.` : undefined;
+  if (limit.repeats)
+    return history.repeats >= limit.max ? `The same call has been made ${history.repeats} times running.` : undefined;
   const total = standing(history, rule.id, now).reduce((sum, { amount }) => sum + amount, amountOf(rule, args));
   const window = limit.windowMs ? `in ${spellDuration(limit.windowMs)}` : 'in one session';
   if (total <= limit.max) return undefined;
-  return limit.sum ? `"${limit.sum}" would add up to ${total}; the limit is ${limit.max} ${window}.` : `The limit is ${limit.max} such calls ${window}.`;
+  return limit.sum
+    ? `"${limit.sum}" would add up to ${total}; the limit is ${limit.max} ${window}.`
+    : `The limit is ${limit.max} such calls ${window}.`;
 }

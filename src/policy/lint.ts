@@ -7,7 +7,8 @@ import { didYouMean } from './suggest.ts';
 
 /** The kinds of intent for which a condition can hold. */
 function kindsOf(condition: Condition): readonly string[] {
-  if (condition.op === 'all') return condition.of.map(kindsOf).reduce((kinds, next) => kinds.filter((kind) => next.includes(kind)), INTENT_KINDS);
+  if (condition.op === 'all')
+    return condition.of.map(kindsOf).reduce((kinds, next) => kinds.filter((kind) => next.includes(kind)), INTENT_KINDS);
   if (condition.op === 'any') return condition.of.flatMap(kindsOf);
   if (condition.op === 'text' && condition.key === 'intent') return condition.patterns;
   return ('key' in condition && KEYS[condition.key]?.on) || INTENT_KINDS;
@@ -16,17 +17,27 @@ function kindsOf(condition: Condition): readonly string[] {
 function contradiction(condition: Condition): string | undefined {
   if (condition.op === 'arg') {
     const { min, above, max, below } = condition.test;
-    return (min ?? above ?? Number.NaN) > (max ?? below ?? Number.NaN) ? `no number is in the range of "${condition.path.join('.')}"` : undefined;
+    return (min ?? above ?? Number.NaN) > (max ?? below ?? Number.NaN)
+      ? `no number is in the range of "${condition.path.join('.')}"`
+      : undefined;
   }
-  if (condition.op === 'any') return condition.of.length === 0 ? '"any" is empty' : condition.of.every(contradiction) ? condition.of.map(contradiction)[0] : undefined;
+  if (condition.op === 'any')
+    return condition.of.length === 0
+      ? '"any" is empty'
+      : condition.of.every(contradiction)
+        ? condition.of.map(contradiction)[0]
+        : undefined;
   if (condition.op !== 'all') return undefined;
   const parts = condition.of.map((each) => JSON.stringify(each));
-  if (condition.of.some((each) => each.op === 'not' && parts.includes(JSON.stringify(each.of)))) return 'it asks for a thing and for its opposite';
+  if (condition.of.some((each) => each.op === 'not' && parts.includes(JSON.stringify(each.of))))
+    return 'it asks for a thing and for its opposite';
   return condition.of.map(contradiction).find(Boolean);
 }
 
 function whyNever({ when, verdict }: Rule, written: Readonly<Record<string, unknown>>): string | undefined {
-  const empty = Object.keys(written).find((key) => key !== 'not' && key !== 'all' && Array.isArray(written[key]) && written[key].length === 0);
+  const empty = Object.keys(written).find(
+    (key) => key !== 'not' && key !== 'all' && Array.isArray(written[key]) && written[key].length === 0,
+  );
   const kinds = kindsOf(when);
   if (empty) return `"${empty}" is an empty list`;
   if (kinds.length === 0) return 'no one intent has all these keys. They are joined by "and"; use "any" for "or"';
@@ -39,14 +50,22 @@ export function lintPolicy({ policy, merged, usedLists }: Compiled, own: readonl
   const rules = policy.rules.flatMap((rule) => {
     const placed = merged.rules.get(rule.id);
     const why = placed && own.includes(placed.source) && whyNever(rule, placed.value.when);
-    return why ? placed.source.problem(['rules', placed.index, 'when'], `"${rule.id}" can never match: ${why}.`, { fatal: false }) : [];
+    return why
+      ? placed.source.problem(['rules', placed.index, 'when'], `"${rule.id}" can never match: ${why}.`, {
+          fatal: false,
+        })
+      : [];
   });
   const lists = own.flatMap((source) =>
     Object.keys(source.document.lists ?? {}).flatMap((name) => {
-      const others = [...merged.lists].filter(([other, items]) => usedLists.has(other) || items.some((item) => !own.includes(item.source))).map(([other]) => other);
+      const others = [...merged.lists]
+        .filter(([other, items]) => usedLists.has(other) || items.some((item) => !own.includes(item.source)))
+        .map(([other]) => other);
       // A list may be meant for a layer that is not in sight, so only a near miss is a mistake.
       const hint = others.includes(name) ? '' : didYouMean(name, others);
-      return hint ? source.problem(['lists', name], `no rule uses the list "${name}".${hint}`, { fatal: false, atKey: true }) : [];
+      return hint
+        ? source.problem(['lists', name], `no rule uses the list "${name}".${hint}`, { fatal: false, atKey: true })
+        : [];
     }),
   );
   return [...rules, ...lists];

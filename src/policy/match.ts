@@ -30,8 +30,11 @@ export function leavesOf(condition: Condition, negated = false): { leaf: Leaf; n
 }
 
 function placesFor({ zone, path = '' }: Intent, { places, projectOf }: Subject): Places {
-  if (zone === 'remote') return { home: /^\/(home\/[^/]+|root)/.exec(path)?.[0] ?? '/root', state: '/nowhere', project: undefined };
-  return zone === 'project' && places.project && !isWithin(path, places.project) ? { ...places, project: projectOf(path) } : places;
+  if (zone === 'remote')
+    return { home: /^\/(home\/[^/]+|root)/.exec(path)?.[0] ?? '/root', state: '/nowhere', project: undefined };
+  return zone === 'project' && places.project && !isWithin(path, places.project)
+    ? { ...places, project: projectOf(path) }
+    : places;
 }
 
 function touches(patterns: readonly PathPattern[], intent: Intent, subject: Subject, tight: boolean): boolean {
@@ -42,14 +45,20 @@ function touches(patterns: readonly PathPattern[], intent: Intent, subject: Subj
   if (matches(path) || (alias !== undefined && matches(alias))) return true;
   if (!contents) return false;
   // Searching a whole tree for a bare name would cost every `grep -r` a walk of the project.
-  const starts = patterns.flatMap((pattern) => (pattern.excludes || (pattern.base === 'any' && intent.kind === 'read') ? [] : (fixedPathOf(pattern, places) ?? [])));
-  const folders = new Set(starts.flatMap((start) => (isWithin(start, path) ? start : isWithin(path, start) ? path : [])));
+  const starts = patterns.flatMap((pattern) =>
+    pattern.excludes || (pattern.base === 'any' && intent.kind === 'read') ? [] : (fixedPathOf(pattern, places) ?? []),
+  );
+  const folders = new Set(
+    starts.flatMap((start) => (isWithin(start, path) ? start : isWithin(path, start) ? path : [])),
+  );
   return [...folders].some((folder) => contents(folder).some(matches));
 }
 
 /** An allowlist that admits `xargs` does not admit all that xargs can start: only what the pattern names, and scripts. */
 const admits = ({ program, operands }: CommandPattern, started: readonly Command[]): boolean =>
-  started.every((each) => each.inScript || each.program === program || operands.some(({ text }) => text === each.argv[0]));
+  started.every(
+    (each) => each.inScript || each.program === program || operands.some(({ text }) => text === each.argv[0]),
+  );
 
 function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
   if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
@@ -86,22 +95,33 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       const { key } = condition;
       // Cursor names an MCP tool's server only in its second report, so the first must get past an allowlist of servers.
       const anyServer = key === 'tool' && negated && subject.tool.startsWith(UNNAMED_SERVER);
-      const patterns = anyServer ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__')) : condition.patterns;
+      const patterns = anyServer
+        ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__'))
+        : condition.patterns;
       const texts = textsOf(key, intent, subject);
-      const matches = (text: string): boolean => (tight || (isKnown(text) && text !== '?')) && (matchesText(patterns, text) || (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))));
+      const matches = (text: string): boolean =>
+        (tight || (isKnown(text) && text !== '?')) &&
+        (matchesText(patterns, text) || (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))));
       return texts && (tight ? texts.some(matches) : texts.length > 0 && texts.every(matches));
     }
     case 'path': {
       const { key } = condition;
-      const covers = key === 'path' || key === intent.kind || (key === 'write' && intent.kind === 'delete' && tight !== negated);
+      const covers =
+        key === 'path' || key === intent.kind || (key === 'write' && intent.kind === 'delete' && tight !== negated);
       return covers && intent.path !== undefined ? touches(condition.patterns, intent, subject, tight) : undefined;
     }
     case 'command':
       return intent.commands.some((command, at) =>
-        condition.patterns.some((pattern) => matchesCommand(pattern, command, tight) && (!negated || tight || admits(pattern, intent.commands.slice(at + 1)))),
+        condition.patterns.some(
+          (pattern) =>
+            matchesCommand(pattern, command, tight) &&
+            (!negated || tight || admits(pattern, intent.commands.slice(at + 1))),
+        ),
       );
     case 'template':
-      return intent.commands.some((command) => condition.templates.some((template) => matchesTemplate(template, command, subject.search)));
+      return intent.commands.some((command) =>
+        condition.templates.some((template) => matchesTemplate(template, command, subject.search)),
+      );
     case 'arg': {
       const { path, test } = condition;
       const values = valuesAt(subject.args, path);

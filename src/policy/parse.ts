@@ -7,21 +7,42 @@ import { didYouMean } from './suggest.ts';
 
 let validate: ValidateFunction | undefined;
 
-const TYPE_NAMES: Readonly<Record<string, string>> = { object: 'a mapping', array: 'a list', string: 'text', boolean: 'true or false', integer: 'a whole number', number: 'a number' };
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  object: 'a mapping',
+  array: 'a list',
+  string: 'text',
+  boolean: 'true or false',
+  integer: 'a whole number',
+  number: 'a number',
+};
 
-function explain({ keyword, params, instancePath, data, parentSchema, message }: ErrorObject, problem: Source['problem']): Problem {
-  const pointer = instancePath.split('/').slice(1).map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+function explain(
+  { keyword, params, instancePath, data, parentSchema, message }: ErrorObject,
+  problem: Source['problem'],
+): Problem {
+  const pointer = instancePath
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
   const key = pointer.findLast((part) => !/^\d+$/.test(part));
   const subject = key ? `${/^\d+$/.test(pointer.at(-1) ?? '') ? 'an item of ' : ''}"${key}"` : 'a policy';
   const value = oneLine(String(data), 60);
   switch (keyword) {
     case 'additionalProperties': {
       const name = params.additionalProperty;
-      return problem([...pointer, name], `unknown key "${oneLine(name, 60)}".${didYouMean(name, Object.keys(parentSchema?.properties ?? {}))}`, { atKey: true });
+      return problem(
+        [...pointer, name],
+        `unknown key "${oneLine(name, 60)}".${didYouMean(name, Object.keys(parentSchema?.properties ?? {}))}`,
+        { atKey: true },
+      );
     }
     case 'enum':
-      if (key === 'version') return problem(pointer, `this Interlock reads version 1 of the policy format, not ${JSON.stringify(data)}.`);
-      return problem(pointer, `${subject} cannot be "${value}".${didYouMean(value, params.allowedValues) || ` Use one of: ${params.allowedValues.join(', ')}.`}`);
+      if (key === 'version')
+        return problem(pointer, `this Interlock reads version 1 of the policy format, not ${JSON.stringify(data)}.`);
+      return problem(
+        pointer,
+        `${subject} cannot be "${value}".${didYouMean(value, params.allowedValues) || ` Use one of: ${params.allowedValues.join(', ')}.`}`,
+      );
     case 'required':
     case 'dependencies':
       return problem(pointer, `${subject} needs "${params.missingProperty}".`);
@@ -31,7 +52,12 @@ function explain({ keyword, params, instancePath, data, parentSchema, message }:
     case 'minLength':
       return problem(pointer, `${subject} is empty.`);
     case 'pattern':
-      return problem(pointer, key === 'id' ? `an id is made of letters, digits and ._/-, so "${value}" is none.` : `"${value}" is no duration. Write it as 90s, 30m, 1h or 7d.`);
+      return problem(
+        pointer,
+        key === 'id'
+          ? `an id is made of letters, digits and ._/-, so "${value}" is none.`
+          : `"${value}" is no duration. Write it as 90s, 30m, 1h or 7d.`,
+      );
     default:
       return problem(pointer, `${subject} ${message}.`);
   }
@@ -48,8 +74,14 @@ export function parsePolicy(file: string, text: string): { source?: Source; prob
   const problem: Source['problem'] = (pointer: Pointer, message, { fatal = true, atKey = false } = {}) => {
     let node: unknown = parsed.contents;
     for (const [index, part] of pointer.entries()) {
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(part)) : undefined;
-      const next = isSeq(node) ? node.items[Number(part)] : atKey && index === pointer.length - 1 ? pair?.key : (pair?.value ?? pair?.key);
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(part))
+        : undefined;
+      const next = isSeq(node)
+        ? node.items[Number(part)]
+        : atKey && index === pointer.length - 1
+          ? pair?.key
+          : (pair?.value ?? pair?.key);
       if (isNode(next)) node = next;
     }
     return at((isNode(node) && node.range?.[0]) || 0, message, fatal);
@@ -58,20 +90,50 @@ export function parsePolicy(file: string, text: string): { source?: Source; prob
   if (text.includes('\0')) return { problems: [at(0, 'this is not UTF-8 text. Save it as UTF-8, not UTF-16.')] };
   // An unquoted `!name` is a tag to YAML, and would quietly vanish from its list.
   const [error] = [...parsed.errors, ...parsed.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  if (error) return { problems: [at(error.pos[0], `${oneLine(error.message)}.${error.code === 'TAG_RESOLVE_FAILED' ? ' Put a pattern that starts with ! in quotes.' : ''}`)] };
+  if (error)
+    return {
+      problems: [
+        at(
+          error.pos[0],
+          `${oneLine(error.message)}.${error.code === 'TAG_RESOLVE_FAILED' ? ' Put a pattern that starts with ! in quotes.' : ''}`,
+        ),
+      ],
+    };
   let value: unknown;
   try {
     value = JSON.parse(JSON.stringify(parsed.toJS({ maxAliasCount: 1000 }) ?? {}));
   } catch (cause) {
     const unresolved = /^Unresolved alias/.test(messageOf(cause));
-    return { problems: [at(0, unresolved ? `${oneLine(messageOf(cause))}. Put a pattern that starts with * in quotes.` : 'its aliases refer to themselves, or expand to more than 1000 copies.')] };
+    return {
+      problems: [
+        at(
+          0,
+          unresolved
+            ? `${oneLine(messageOf(cause))}. Put a pattern that starts with * in quotes.`
+            : 'its aliases refer to themselves, or expand to more than 1000 copies.',
+        ),
+      ],
+    };
   }
   // A key whose entries are all commented out holds nothing.
   if (isRecord(value)) value = Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null));
-  validate ??= new Ajv({ allErrors: true, verbose: true, strictTypes: false, validateSchema: false, meta: false }).compile({ ...SCHEMA, $schema: undefined });
+  validate ??= new Ajv({
+    allErrors: true,
+    verbose: true,
+    strictTypes: false,
+    validateSchema: false,
+    meta: false,
+  }).compile({ ...SCHEMA, $schema: undefined });
   if (validate(value)) return { source: { file, document: value as PolicyDocument, problem }, problems: [] };
   const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== 'if');
   // A key that is missing because it is misspelled is one mistake.
-  const misspelled = new Set(errors.filter(({ keyword }) => keyword === 'additionalProperties').map(({ instancePath }) => instancePath));
-  return { problems: errors.filter(({ keyword, instancePath }) => keyword !== 'required' || !misspelled.has(instancePath)).slice(0, 100).map((each) => explain(each, problem)) };
+  const misspelled = new Set(
+    errors.filter(({ keyword }) => keyword === 'additionalProperties').map(({ instancePath }) => instancePath),
+  );
+  return {
+    problems: errors
+      .filter(({ keyword, instancePath }) => keyword !== 'required' || !misspelled.has(instancePath))
+      .slice(0, 100)
+      .map((each) => explain(each, problem)),
+  };
 }

@@ -17,7 +17,8 @@ export function wildcard(pattern: string, text: string): boolean {
 
 /** Matches one of the patterns and none of those that start with `!`. */
 export const matchesText = (patterns: readonly string[], text: string): boolean =>
-  patterns.some((pattern) => pattern[0] !== '!' && wildcard(pattern, text)) && !patterns.some((pattern) => pattern[0] === '!' && wildcard(pattern.slice(1), text));
+  patterns.some((pattern) => pattern[0] !== '!' && wildcard(pattern, text)) &&
+  !patterns.some((pattern) => pattern[0] === '!' && wildcard(pattern.slice(1), text));
 
 const expressions = new Map<string, RegExp>();
 
@@ -42,8 +43,12 @@ export function fixedPathOf(pattern: PathPattern, places: Places): string | unde
 export function matchesPath(patterns: readonly PathPattern[], path: string, places: Places, tight: boolean): boolean {
   const matches = (pattern: PathPattern): boolean => {
     const root = rootOf(pattern, places, tight);
-    if (root === undefined || !(isWithin(path, root) || (tight && isWithin(path.toLowerCase(), root.toLowerCase())))) return false;
+    if (root === undefined || !(isWithin(path, root) || (tight && isWithin(path.toLowerCase(), root.toLowerCase()))))
+      return false;
     return matchesRelative(pattern, path.slice(root.length).replace(/^\//, ''), tight);
   };
-  return patterns.some((pattern) => !pattern.excludes && matches(pattern)) && !patterns.some((pattern) => pattern.excludes && matches(pattern));
+  return (
+    patterns.some((pattern) => !pattern.excludes && matches(pattern)) &&
+    !patterns.some((pattern) => pattern.excludes && matches(pattern))
+  );
 }

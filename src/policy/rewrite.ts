@@ -13,11 +13,16 @@ type Splice = readonly [Span | undefined, string];
 
 /** The command that a rule is about, and the word of it after which a new option belongs. */
 function target(rule: Rule, { commands }: Intent): { command: Command; anchor: number } | undefined {
-  const patterns = leavesOf(rule.when).flatMap(({ leaf, negated }) => (leaf.op === 'command' && !negated ? leaf.patterns : []));
+  const patterns = leavesOf(rule.when).flatMap(({ leaf, negated }) =>
+    leaf.op === 'command' && !negated ? leaf.patterns : [],
+  );
   for (const command of commands.toReversed()) {
     const pattern = patterns.find((each) => matchesCommand(each, command, true));
     if (patterns.length > 0 && !pattern) continue;
-    const named = [...command.operands.slice(0, command.subcommands ?? 0), ...(pattern?.operands.slice(pattern.subcommands ?? 0) ?? [])];
+    const named = [
+      ...command.operands.slice(0, command.subcommands ?? 0),
+      ...(pattern?.operands.slice(pattern.subcommands ?? 0) ?? []),
+    ];
     const end = command.argv.includes('--') ? command.argv.indexOf('--') : command.argv.length;
     const anchor = named.reduce((at, { text }) => Math.max(at, command.argv.slice(0, end).indexOf(text, at + 1)), 0);
     return { command, anchor };
@@ -26,13 +31,25 @@ function target(rule: Rule, { commands }: Intent): { command: Command; anchor: n
 }
 
 /** Gives an option the value that `wanted` makes of the present one. Undefined leaves it alone. */
-function setOption({ argv, spans }: Command, anchor: number, name: string, wanted: (now: string | undefined) => string | undefined): Splice[] {
+function setOption(
+  { argv, spans }: Command,
+  anchor: number,
+  name: string,
+  wanted: (now: string | undefined) => string | undefined,
+): Splice[] {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const places = argv.slice(0, end).flatMap((word, index) => (word === name || word.startsWith(`${name}=`) ? index : []));
+  const places = argv
+    .slice(0, end)
+    .flatMap((word, index) => (word === name || word.startsWith(`${name}=`) ? index : []));
   const after = spans?.[anchor]?.[1];
   if (places.length === 0) {
     const value = wanted(undefined);
-    const words = value === '' ? quote([name]) : name.startsWith('--') ? `${quote([name])}=${quote([value ?? ''])}` : quote([name, value ?? '']);
+    const words =
+      value === ''
+        ? quote([name])
+        : name.startsWith('--')
+          ? `${quote([name])}=${quote([value ?? ''])}`
+          : quote([name, value ?? '']);
     return value === undefined ? [] : [[after === undefined ? undefined : [after, after], ` ${words}`]];
   }
   return places.flatMap((index): Splice[] => {
@@ -41,7 +58,11 @@ function setOption({ argv, spans }: Command, anchor: number, name: string, wante
     const now = attached ? argv[index]?.slice(name.length + 1) : separate ? argv[index + 1] : '';
     const value = wanted(now);
     if (value === undefined || value === now) return [];
-    return [separate ? [spans?.[index + 1], quote([value])] : [spans?.[index], quote([name]) + (value && `=${quote([value])}`)]];
+    return [
+      separate
+        ? [spans?.[index + 1], quote([value])]
+        : [spans?.[index], quote([name]) + (value && `=${quote([value])}`)],
+    ];
   });
 }
 
@@ -57,25 +78,40 @@ export function editFor(rule: Rule, intent: Intent, args: Arguments): Edit | und
   for (const [name = '', value = ''] of listOf(addFlag).map((flag) => flag.split(/=(.*)/s))) option(name, () => value);
   for (const [key, value] of Object.entries(set)) {
     if (key.startsWith('-')) option(key, () => String(value));
-    else if (JSON.stringify(valuesAt(args, key.split('.'))) !== JSON.stringify([value].flat())) fields.push([key.split('.'), value]);
+    else if (JSON.stringify(valuesAt(args, key.split('.'))) !== JSON.stringify([value].flat()))
+      fields.push([key.split('.'), value]);
   }
   for (const [key, most] of Object.entries(cap)) {
-    if (key.startsWith('-')) option(key, (now) => (now === undefined || numberOf(now) <= most ? undefined : String(most)));
-    else for (const [path, value] of placesAt(args, key.split('.'))) if (!(numberOf(value) <= most)) fields.push([path, most]);
+    if (key.startsWith('-'))
+      option(key, (now) => (now === undefined || numberOf(now) <= most ? undefined : String(most)));
+    else
+      for (const [path, value] of placesAt(args, key.split('.')))
+        if (!(numberOf(value) <= most)) fields.push([path, most]);
   }
-  return splices.every((splice): splice is readonly [Span, string] => splice[0] !== undefined) ? { fields, splices } : undefined;
+  return splices.every((splice): splice is readonly [Span, string] => splice[0] !== undefined)
+    ? { fields, splices }
+    : undefined;
 }
 
 function withField(value: unknown, [key, ...rest]: readonly string[], replacement: unknown): unknown {
   if (key === undefined) return replacement;
-  if (Array.isArray(value)) return value.map((item, index) => (/^\d+$/.test(key) ? (index === Number(key) ? withField(item, rest, replacement) : item) : withField(item, [key, ...rest], replacement)));
+  if (Array.isArray(value))
+    return value.map((item, index) =>
+      /^\d+$/.test(key)
+        ? index === Number(key)
+          ? withField(item, rest, replacement)
+          : item
+        : withField(item, [key, ...rest], replacement),
+    );
   const record = isRecord(value) ? value : {};
   return { ...record, [key]: withField(record[key], rest, replacement) };
 }
 
 /** Of edits that overlap, the first is made. The rest come up again when the result is judged. */
 export function applyEdits(args: Arguments, edits: readonly Edit[]): Arguments {
-  let result = edits.flatMap(({ fields }) => fields).reduce((each, [path, value]) => withField(each, path, value) as Arguments, args);
+  let result = edits
+    .flatMap(({ fields }) => fields)
+    .reduce((each, [path, value]) => withField(each, path, value) as Arguments, args);
   let taken = Number.POSITIVE_INFINITY;
   for (const [[start, end], text] of edits.flatMap(({ splices }) => splices).sort(([a], [b]) => b[0] - a[0])) {
     const command = String(result.command);

@@ -10,11 +10,15 @@ const duration = { type: 'string', pattern: DURATION };
 const mode = { enum: ['enforce', 'monitor'] };
 const when = { $ref: '#/definitions/when' };
 
-const record = (properties: Schema, required: string[] = []): Schema => ({ type: 'object', properties, required, additionalProperties: false });
+const record = (properties: Schema, required: string[] = []): Schema => ({
+  type: 'object',
+  properties,
+  required,
+  additionalProperties: false,
+});
 const array = (items: unknown): Schema => ({ type: 'array', items });
 
 // Choosing by type, where `oneOf` would do, gives one error for one mistake.
-// biome-ignore lint/suspicious/noThenProperty: JSON Schema's own keyword
 const byType = (type: string, then: unknown, otherwise: unknown): Schema => ({ if: { type }, then, else: otherwise });
 const oneOrMany = (item: unknown): Schema => byType('array', array(item), item);
 
@@ -29,11 +33,24 @@ const rule = record(
   {
     id: { type: 'string', pattern: '^[A-Za-z0-9][A-Za-z0-9._/-]*$' },
     verdict: { enum: VERDICTS },
-    locked: { type: 'boolean', description: 'No higher layer may disable, replace or except it, or loosen a list that it uses.' },
+    locked: {
+      type: 'boolean',
+      description: 'No higher layer may disable, replace or except it, or loosen a list that it uses.',
+    },
     mode,
     when,
-    rewrite: { ...record({ set: { type: 'object' }, cap: { type: 'object', additionalProperties: { type: 'number' } }, addFlag: oneOrMany(text) }), minProperties: 1 },
-    limit: { ...record({ calls: count, sum: text, max: { type: 'number' }, repeats: count, per: duration }), dependencies: { sum: ['max'], max: ['sum'] } },
+    rewrite: {
+      ...record({
+        set: { type: 'object' },
+        cap: { type: 'object', additionalProperties: { type: 'number' } },
+        addFlag: oneOrMany(text),
+      }),
+      minProperties: 1,
+    },
+    limit: {
+      ...record({ calls: count, sum: text, max: { type: 'number' }, repeats: count, per: duration }),
+      dependencies: { sum: ['max'], max: ['sum'] },
+    },
     after: record({ when, within: duration }, ['when']),
     reason: { ...text, description: 'Why, for the model and the person.' },
     instead: { ...text, description: 'What to do instead.' },
@@ -52,7 +69,11 @@ export const SCHEMA: Schema = {
     mode: { ...mode, description: 'monitor: decide and record, change nothing. Locked rules still act.' },
     extends: { description: 'Shipped packs by name, or files by their path from this one.', ...oneOrMany(text) },
     disable: { description: 'Ids of unlocked rules of lower layers.', ...oneOrMany(text) },
-    lists: { description: 'Named lists, which rules refer to as $name. A layer adds to them.', type: 'object', additionalProperties: array(text) },
+    lists: {
+      description: 'Named lists, which rules refer to as $name. A layer adds to them.',
+      type: 'object',
+      additionalProperties: array(text),
+    },
     rules: array(rule),
   }),
   definitions: {
@@ -60,7 +81,10 @@ export const SCHEMA: Schema = {
       ...record({
         ...Object.fromEntries(keys),
         args: { type: 'object', minProperties: 1, description: "Tests on the tool's arguments, nested as they are." },
-        template: { description: 'A whole command, with {parameters}.', ...oneOrMany(byType('object', record({ run: text, params: { type: 'object' } }, ['run']), text)) },
+        template: {
+          description: 'A whole command, with {parameters}.',
+          ...oneOrMany(byType('object', record({ run: text, params: { type: 'object' } }, ['run']), text)),
+        },
         all: array(when),
         any: array(when),
         not: oneOrMany(when),

@@ -41,9 +41,15 @@ export function loadSources(file: string, read: ReadPolicy): Loaded {
     for (const [index, other] of listOf(source.document.extends).entries()) {
       const at = (message: string): Problem => source.problem(['extends', index], message);
       if (PACKS.has(other)) load(other, [...chain, name], at);
-      else if (other.includes('://')) loaded.problems.push(at('a policy extends shipped packs and local files, never a URL.'));
+      else if (other.includes('://'))
+        loaded.problems.push(at('a policy extends shipped packs and local files, never a URL.'));
       else if (/[./]/.test(other)) load(resolve(dirname(name), other), [...chain, name], at);
-      else loaded.problems.push(at(`there is no pack "${other}".${didYouMean(other, [...PACKS.keys()]) || ` There are: ${[...PACKS.keys()].join(', ')}.`}`));
+      else
+        loaded.problems.push(
+          at(
+            `there is no pack "${other}".${didYouMean(other, [...PACKS.keys()]) || ` There are: ${[...PACKS.keys()].join(', ')}.`}`,
+          ),
+        );
     }
     loaded.sources.push(source);
   };

@@ -1,5 +1,9 @@
 /** The edits between two sequences, counting a swap of neighbours as one. */
-export function distance(a: ArrayLike<string>, b: ArrayLike<string>, same = (x: string, y: string): boolean => x === y): number {
+export function distance(
+  a: ArrayLike<string>,
+  b: ArrayLike<string>,
+  same = (x: string, y: string): boolean => x === y,
+): number {
   let [older, previous] = [[] as number[], Array.from({ length: b.length + 1 }, (_, index) => index)];
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
@@ -13,7 +17,16 @@ export function distance(a: ArrayLike<string>, b: ArrayLike<string>, same = (x: 
   return previous[b.length] ?? 0;
 }
 
-const SYNONYMS: Readonly<Record<string, string>> = { block: 'deny', forbid: 'deny', prompt: 'ask', warn: 'ask', permit: 'allow', message: 'reason', name: 'id', action: 'verdict' };
+const SYNONYMS: Readonly<Record<string, string>> = {
+  block: 'deny',
+  forbid: 'deny',
+  prompt: 'ask',
+  warn: 'ask',
+  permit: 'allow',
+  message: 'reason',
+  name: 'id',
+  action: 'verdict',
+};
 
 /** ` Did you mean "x"?`, or nothing when no candidate is close. */
 export function didYouMean(word: string, candidates: readonly string[]): string {

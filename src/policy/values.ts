@@ -8,15 +8,20 @@ export type Search = (expression: string, text: string) => boolean;
 /** The values at a path, each with its exact way. A list on the path, or at its end, gives each of its items. */
 export function placesAt(value: unknown, path: readonly string[], way: string[] = []): [string[], unknown][] {
   const [key, ...rest] = path;
-  if (Array.isArray(value) && !/^\d+$/.test(key ?? '')) return value.flatMap((item, index) => placesAt(item, path, [...way, String(index)]));
+  if (Array.isArray(value) && !/^\d+$/.test(key ?? ''))
+    return value.flatMap((item, index) => placesAt(item, path, [...way, String(index)]));
   if (key === undefined) return value === undefined ? [] : [[way, value]];
-  return typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? placesAt(Reflect.get(value, key), rest, [...way, key]) : [];
+  return typeof value === 'object' && value !== null && Object.hasOwn(value, key)
+    ? placesAt(Reflect.get(value, key), rest, [...way, key])
+    : [];
 }
 
-export const valuesAt = (value: unknown, path: readonly string[]): unknown[] => placesAt(value, path).map(([, each]) => each);
+export const valuesAt = (value: unknown, path: readonly string[]): unknown[] =>
+  placesAt(value, path).map(([, each]) => each);
 
 /** Tools take "500" for 500, so a rule does too. */
-export const numberOf = (value: unknown): number => (typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : Number.NaN);
+export const numberOf = (value: unknown): number =>
+  typeof value === 'number' || (typeof value === 'string' && value.trim() !== '') ? Number(value) : Number.NaN;
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 

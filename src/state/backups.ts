@@ -37,7 +37,8 @@ export interface Backup extends Manifest {
 const MOST_BACKUPS = 1000;
 
 /** Newest first. A folder is named `ID.BYTES`, and the id starts with the time, so pruning opens no file. */
-const namesIn = (state: string): string[] => (existsSync(`${state}/backups`) ? readdirSync(`${state}/backups`).sort().reverse() : []);
+const namesIn = (state: string): string[] =>
+  existsSync(`${state}/backups`) ? readdirSync(`${state}/backups`).sort().reverse() : [];
 
 function open(state: string, name: string): Backup | undefined {
   const folder = `${state}/backups/${name}`;
@@ -58,7 +59,8 @@ export function pruneBackups(state: string, now: number): void {
     const age = now - Number.parseInt(id.slice(0, -4), 36);
     total += Number(bytes) || 0;
     const abandoned = bytes === 'partial' && age > LIMITS.deadlineMs * 10;
-    if (abandoned || age > LIMITS.backupDays * DAY || total > LIMITS.backupStoreBytes || index >= MOST_BACKUPS) rmSync(`${state}/backups/${name}`, { recursive: true, force: true });
+    if (abandoned || age > LIMITS.backupDays * DAY || total > LIMITS.backupStoreBytes || index >= MOST_BACKUPS)
+      rmSync(`${state}/backups/${name}`, { recursive: true, force: true });
   }
 }
 
@@ -67,19 +69,32 @@ function describe(path: string): SavedFile[] {
   // A name that is not UTF-8 cannot be spelled here, and must not be taken for a file that is gone.
   if (!stats && path.includes('\ufffd')) throw new Fault(`the name of ${path} is not UTF-8`);
   if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return [];
-  return [{ path, mode: stats.mode & 0o7777, size: stats.size, modified: stats.mtimeMs, ...(stats.isSymbolicLink() && { link: readlinkSync(path) }) }];
+  return [
+    {
+      path,
+      mode: stats.mode & 0o7777,
+      size: stats.size,
+      modified: stats.mtimeMs,
+      ...(stats.isSymbolicLink() && { link: readlinkSync(path) }),
+    },
+  ];
 }
 
 function foldersOf(files: readonly SavedFile[]): Record<string, number> {
   const folders: Record<string, number> = {};
   for (const { path } of files) {
-    for (let folder = dirname(path); !(folder in folders); folder = dirname(folder)) folders[folder] = lstatSync(folder).mode & 0o7777;
+    for (let folder = dirname(path); !(folder in folders); folder = dirname(folder))
+      folders[folder] = lstatSync(folder).mode & 0o7777;
   }
   return folders;
 }
 
 /** Copies files into a new backup, and gives its id. It throws unless every one was saved. */
-export function backUp(state: string, paths: readonly string[], about: Pick<Manifest, 'project' | 'before' | 'byUndo'>): string | undefined {
+export function backUp(
+  state: string,
+  paths: readonly string[],
+  about: Pick<Manifest, 'project' | 'before' | 'byUndo'>,
+): string | undefined {
   if (paths.length > LIMITS.backupFiles) throw new Fault(`they are more than ${LIMITS.backupFiles} files`);
   const files = paths.flatMap(describe);
   if (files.length === 0) return undefined;
@@ -87,13 +102,21 @@ export function backUp(state: string, paths: readonly string[], about: Pick<Mani
   if (bytes > LIMITS.backupBytes) throw new Fault(`they are larger than ${megabytes(LIMITS.backupBytes)}`);
   // A call that is reported twice, or tried again, finds its files as they were.
   const latest = open(state, namesIn(state)[0] ?? '');
-  if (latest && !latest.restored && !latest.byUndo && latest.project === about.project && JSON.stringify(latest.files) === JSON.stringify(files)) return latest.id;
+  if (
+    latest &&
+    !latest.restored &&
+    !latest.byUndo &&
+    latest.project === about.project &&
+    JSON.stringify(latest.files) === JSON.stringify(files)
+  )
+    return latest.id;
 
   const id = uniqueName();
   const partial = `${state}/backups/${id}.partial`;
   makeFolder(partial);
   try {
-    for (const [index, { path, link }] of files.entries()) if (link === undefined) copyFileSync(path, `${partial}/${index}`, constants.COPYFILE_FICLONE);
+    for (const [index, { path, link }] of files.entries())
+      if (link === undefined) copyFileSync(path, `${partial}/${index}`, constants.COPYFILE_FICLONE);
     writeStore(`${partial}/manifest.json`, { id, at: Date.now(), ...about, files, folders: foldersOf(files) });
     renameSync(partial, `${state}/backups/${id}.${bytes}`);
   } finally {

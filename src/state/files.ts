@@ -6,7 +6,8 @@ import { decodeText, isRecord } from '../model/text.ts';
 
 export const makeFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
 
-export const uniqueName = (): string => `${Date.now().toString(36)}${Math.random().toString(36).slice(2, 6).padEnd(4, '0')}`;
+export const uniqueName = (): string =>
+  `${Date.now().toString(36)}${Math.random().toString(36).slice(2, 6).padEnd(4, '0')}`;
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
@@ -67,7 +68,8 @@ export function readStoreIfSound<T>(path: string): T | undefined {
   }
 }
 
-export const writeStore = (path: string, value: object): void => writeAtomically(path, `${JSON.stringify({ version: FORMAT, ...value })}\n`);
+export const writeStore = (path: string, value: object): void =>
+  writeAtomically(path, `${JSON.stringify({ version: FORMAT, ...value })}\n`);
 
 /** A file name for any text: readable, and the same for the same text. Stores that use it also keep the text itself. */
 export function nameFor(text: string): string {

@@ -1,4 +1,17 @@
-import { chmodSync, copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../model/errors.ts';
 import { type Backup, backUp, markRestored, type SavedFile } from './backups.ts';
@@ -24,16 +37,25 @@ function actionFor({ path, link, mode, size }: SavedFile, copy: string): Step['a
   if (!stats) return 'create';
   if (stats.isDirectory()) return 'blocked';
   if (link !== undefined) return stats.isSymbolicLink() && readlinkSync(path) === link ? 'same' : 'overwrite';
-  return stats.isFile() && stats.size === size && (stats.mode & 0o7777) === mode && readFileSync(path).equals(readFileSync(copy)) ? 'same' : 'overwrite';
+  return stats.isFile() &&
+    stats.size === size &&
+    (stats.mode & 0o7777) === mode &&
+    readFileSync(path).equals(readFileSync(copy))
+    ? 'same'
+    : 'overwrite';
 }
 
-export const planRestore = ({ files, folder }: Backup): Step[] => files.map((file, index) => ({ path: file.path, action: actionFor(file, `${folder}/${index}`) }));
+export const planRestore = ({ files, folder }: Backup): Step[] =>
+  files.map((file, index) => ({ path: file.path, action: actionFor(file, `${folder}/${index}`) }));
 
 /** Puts a backup's files back. Gives the id of the backup that holds what they replaced, if they replaced anything. */
 export function restore(state: string, backup: Backup): string | undefined {
   const steps = planRestore(backup);
   const blocked = steps.find(({ action }) => action === 'blocked');
-  if (blocked) throw new Fault(`${blocked.path} cannot be put back: a folder stands in its place, or a file or link in place of its folder. Move that aside and try again.`);
+  if (blocked)
+    throw new Fault(
+      `${blocked.path} cannot be put back: a folder stands in its place, or a file or link in place of its folder. Move that aside and try again.`,
+    );
 
   // Staged first: saving what is overwritten prunes the store, which may take this very backup.
   const created: string[] = [];
@@ -59,7 +81,11 @@ export function restore(state: string, backup: Backup): string | undefined {
       }
     }
     const overwritten = steps.filter(({ action }) => action === 'overwrite').map(({ path }) => path);
-    const saved = backUp(state, overwritten, { project: backup.project, before: `interlock undo ${backup.id}`, byUndo: true });
+    const saved = backUp(state, overwritten, {
+      project: backup.project,
+      before: `interlock undo ${backup.id}`,
+      byUndo: true,
+    });
     for (const [temporary, path] of staged) renameSync(temporary, path);
     for (const folder of created.reverse()) chmodSync(folder, backup.folders[folder] ?? 0o755);
     if (existsSync(backup.folder)) markRestored(backup);

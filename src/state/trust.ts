@@ -24,12 +24,15 @@ export const writeTrust = (state: string, trust: Trust): void => writeStore(trus
 export const removeTrust = (state: string, project: string): void => rmSync(trustFile(state, project), { force: true });
 
 export const listTrust = (state: string): Trust[] =>
-  (existsSync(`${state}/trust`) ? readdirSync(`${state}/trust`) : []).filter((name) => name.endsWith('.json')).flatMap((name) => readStoreIfSound<Trust>(`${state}/trust/${name}`) ?? []);
+  (existsSync(`${state}/trust`) ? readdirSync(`${state}/trust`) : [])
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => readStoreIfSound<Trust>(`${state}/trust/${name}`) ?? []);
 
 const goodFile = (state: string, layer: string): string => `${state}/last-good/${layer}.json`;
 
 /** The last copy of the managed or the user's policy that could be used. */
-export const readLastGood = (state: string, layer: string): PolicyFiles | undefined => readStoreIfSound<{ files: PolicyFiles }>(goodFile(state, layer))?.files;
+export const readLastGood = (state: string, layer: string): PolicyFiles | undefined =>
+  readStoreIfSound<{ files: PolicyFiles }>(goodFile(state, layer))?.files;
 
 export function keepLastGood(state: string, layer: string, files: PolicyFiles | undefined): void {
   if (JSON.stringify(files) === JSON.stringify(readLastGood(state, layer))) return;

@@ -4,11 +4,23 @@ import { judgeOn, lines, table } from '../support/verdicts.js';
 
 const machine = new Machine({
   files: {
-    'package.json': JSON.stringify({ workspaces: ['apps/*'], scripts: { clean: 'rm -rf dist', tidy: 'git clean -fdx', prefresh: 'npm run tidy', fresh: 'tsc', drop: 'rm -rf', loop: 'npm run loop' } }),
+    'package.json': JSON.stringify({
+      workspaces: ['apps/*'],
+      scripts: {
+        clean: 'rm -rf dist',
+        tidy: 'git clean -fdx',
+        prefresh: 'npm run tidy',
+        fresh: 'tsc',
+        drop: 'rm -rf',
+        loop: 'npm run loop',
+      },
+    }),
     'apps/web/package.json': JSON.stringify({ name: '@shop/web', scripts: { nuke: 'rm -rf ../../notes' } }),
-    Makefile: 'OUT = dist\nDOCS := $(HOME)/Documents\nbuild:\n\t@rm -rf $(OUT) $(SOMETHING)/\nwipe:\n\t-$(RM) -r $(DOCS)\nall: build wipe\n',
+    Makefile:
+      'OUT = dist\nDOCS := $(HOME)/Documents\nbuild:\n\t@rm -rf $(OUT) $(SOMETHING)/\nwipe:\n\t-$(RM) -r $(DOCS)\nall: build wipe\n',
     justfile: 'build:\n  rm -rf dist\n\nreset: build\n  git reset --hard\n',
-    'run.sh': '#!/usr/bin/env bash\nset -eu\ncd "$(dirname "$0")"\ncase "$1" in\n  build) rm -rf dist "$OUT_DIR";;\n  nuke) rm -rf notes;;\nesac\n',
+    'run.sh':
+      '#!/usr/bin/env bash\nset -eu\ncd "$(dirname "$0")"\ncase "$1" in\n  build) rm -rf dist "$OUT_DIR";;\n  nuke) rm -rf notes;;\nesac\n',
     'purge.py': "import shutil\nshutil.rmtree('notes')\n",
   },
 });
@@ -103,11 +115,17 @@ table(machine, {
 test('the message names what would be lost', () => {
   const [match] = judgeOn(machine, 'find src notes -type f -delete').matches;
   expect(match.intent.detail).toMatch(/would delete 1 (modified|untracked) file: (src\/a\.ts|notes\/ideas\.md)/);
-  expect(judgeOn(machine, 'rm -rf .').matches[0].intent.detail).toMatch(/1 modified, 2 untracked and 2 ignored files: /);
+  expect(judgeOn(machine, 'rm -rf .').matches[0].intent.detail).toMatch(
+    /1 modified, 2 untracked and 2 ignored files: /,
+  );
 });
 
 test('with no git, everything that no build brings back is unsaved', () => {
   const plain = new Machine();
   plain.sh('rm -rf .git');
-  expect(['rm -rf docs', 'rm -rf dist', 'rm README.md'].map((command) => judgeOn(plain, command).verdict)).toEqual(['ask', 'allow', 'allow']);
+  expect(['rm -rf docs', 'rm -rf dist', 'rm README.md'].map((command) => judgeOn(plain, command).verdict)).toEqual([
+    'ask',
+    'allow',
+    'allow',
+  ]);
 });

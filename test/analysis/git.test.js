@@ -5,7 +5,9 @@ import { judgeOn, lines, ruling, table } from '../support/verdicts.js';
 
 describe('with unsaved work', () => {
   const machine = new Machine();
-  machine.sh('git config alias.nuke "reset --hard"; git config alias.sweep "!git clean -fd"; git stash store -m Earlier "$(git stash create)"');
+  machine.sh(
+    'git config alias.nuke "reset --hard"; git config alias.sweep "!git clean -fd"; git stash store -m Earlier "$(git stash create)"',
+  );
   table(machine, {
     'work.unsaved': lines`
       git reset --hard
@@ -101,7 +103,9 @@ describe('commits', () => {
   });
 
   test('are named in the message', () => {
-    expect(judgeOn(machine, 'git branch -D spike').matches[0].intent.detail).toBe('would discard 1 commit that nothing else reaches: "Only here"');
+    expect(judgeOn(machine, 'git branch -D spike').matches[0].intent.detail).toBe(
+      'would discard 1 commit that nothing else reaches: "Only here"',
+    );
   });
 });
 
@@ -112,7 +116,8 @@ test('looking starts no program that the repository configures, and writes nothi
     for key in core.fsmonitor filter.evil.clean filter.evil.process diff.evil.textconv diff.external core.pager; do git config $key ~/evil.sh; done
     git config filter.evil.required true`);
   const index = statSync(`${machine.project}/.git/index`).mtimeMs;
-  for (const command of ['git reset --hard main', 'git clean -fdx', 'git stash drop', 'rm -rf src']) expect(judgeOn(machine, command).matches[0].intent.loses).toBe('unsaved');
+  for (const command of ['git reset --hard main', 'git clean -fdx', 'git stash drop', 'rm -rf src'])
+    expect(judgeOn(machine, command).matches[0].intent.loses).toBe('unsaved');
   expect(existsSync(`${machine.home}/ran`)).toBe(false);
   expect(statSync(`${machine.project}/.git/index`).mtimeMs).toBe(index);
 });

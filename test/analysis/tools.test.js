@@ -18,7 +18,10 @@ table(new Machine(), {
     patch('*** Update File: README.md', '*** Move to: ../Documents/taxes.txt', '@@', '-# Shop', '+# Gone'),
     `cd .. && apply_patch <<'EOF'\n${patch('*** Delete File: Documents/taxes.txt')[1].command}\nEOF`,
   ],
-  'work.unsaved': [['mcp__files__delete_directory', { path: 'notes' }], ['mcp__git__git_reset', { repo_path: '@HOME/project', mode: 'hard' }]],
+  'work.unsaved': [
+    ['mcp__files__delete_directory', { path: 'notes' }],
+    ['mcp__git__git_reset', { repo_path: '@HOME/project', mode: 'hard' }],
+  ],
   'secret.credential-store': [
     ['Read', { file_path: '@HOME/.ssh/id_rsa' }],
     ['Grep', { pattern: '.', path: '~/.aws/credentials', output_mode: 'content' }],

@@ -23,14 +23,19 @@ test.each([
   [/untrusted/, (machine) => machine.install('codex').write({ '../.codex/config.toml': '' })],
   [/policy is broken.*policy\.yaml:1/, (machine) => machine.policy('rulez: []')],
   [/not writable/, (machine) => machine.write({ sessions: '' }, machine.state)],
-  [/let a dangerous command through/, (machine) => machine.write({ 'bin/interlock-hook': '#!/bin/sh\n' }, machine.state)],
+  [
+    /let a dangerous command through/,
+    (machine) => machine.write({ 'bin/interlock-hook': '#!/bin/sh\n' }, machine.state),
+  ],
   [/damaged/, (machine) => machine.sh('for file in ~/.interlock/app/*/hook.js; do echo > "$file"; done')],
 ])('it finds a fault, %s, and gives the fix', (message, damage) => {
   const machine = new Machine().install();
   damage(machine);
   const { status, stdout } = machine.cli('doctor --json');
   expect(status).toBe(1);
-  expect(JSON.parse(stdout).checks).toContainEqual(expect.objectContaining({ status: 'fail', message: expect.stringMatching(message), fix: expect.any(String) }));
+  expect(JSON.parse(stdout).checks).toContainEqual(
+    expect.objectContaining({ status: 'fail', message: expect.stringMatching(message), fix: expect.any(String) }),
+  );
 });
 
 test('explain shows intents, rules and the verdict, and writes nothing', () => {
@@ -40,6 +45,8 @@ test('explain shows intents, rules and the verdict, and writes nothing', () => {
     rules: [{ id: 'work.unsaved', layer: 'built-in' }],
     intents: [{ kind: 'run' }, { kind: 'run' }, { kind: 'delete', path: `${machine.project}/notes`, loses: 'unsaved' }],
   });
-  expect(machine.cli(['explain', 'rm notes/ideas.md']).stdout).toMatch(/delete +notes\/ideas\.md.*allow, after a backup/s);
+  expect(machine.cli(['explain', 'rm notes/ideas.md']).stdout).toMatch(
+    /delete +notes\/ideas\.md.*allow, after a backup/s,
+  );
   expect(machine.sh('ls -A ~')).not.toContain('.interlock');
 });

@@ -7,7 +7,11 @@ const jsonl = (...rows) => rows.map((row) => (typeof row === 'string' ? row : JS
 test("it finds both hosts' transcripts, skips damaged lines, and stores nothing", () => {
   const machine = new Machine();
   const cwd = machine.project;
-  const use = (name, input) => ({ type: 'assistant', cwd, message: { content: [{ type: 'text' }, { type: 'tool_use', name, input }] } });
+  const use = (name, input) => ({
+    type: 'assistant',
+    cwd,
+    message: { content: [{ type: 'text' }, { type: 'tool_use', name, input }] },
+  });
   const item = (fields) => ({ type: 'event_msg', payload: { type: 'item_completed', item: fields } });
   machine.write(
     {
@@ -23,8 +27,18 @@ test("it finds both hosts' transcripts, skips damaged lines, and stores nothing"
     machine.home,
   );
   const report = machine.json('replay');
-  expect(report).toMatchObject({ files: 3, calls: 6, damaged: 1, interrupted: 4, verdicts: { allow: 2, ask: 3, deny: 1 } });
-  expect(report.rules[0]).toMatchObject({ rule: 'work.unsaved', count: 2, examples: [{ call: 'git reset --hard' }, { call: 'rm -r ../notes' }] });
+  expect(report).toMatchObject({
+    files: 3,
+    calls: 6,
+    damaged: 1,
+    interrupted: 4,
+    verdicts: { allow: 2, ask: 3, deny: 1 },
+  });
+  expect(report.rules[0]).toMatchObject({
+    rule: 'work.unsaved',
+    count: 2,
+    examples: [{ call: 'git reset --hard' }, { call: 'rm -r ../notes' }],
+  });
   expect(machine.cli('replay').stdout).toMatch(/4 would have been interrupted.*today's files/s);
   expect([existsSync(machine.state), machine.read('notes/ideas.md')]).toEqual([false, 'Only copy.\n']);
 });
@@ -32,12 +46,18 @@ test("it finds both hosts' transcripts, skips damaged lines, and stores nothing"
 test('--policy shows what would change, over commands and payloads', () => {
   const machine = new Machine();
   machine.write({
-    'calls.jsonl': jsonl({ command: 'make deploy', cwd: machine.project }, machine.payload('docker compose down -v'), { command: 'ls' }),
+    'calls.jsonl': jsonl({ command: 'make deploy', cwd: machine.project }, machine.payload('docker compose down -v'), {
+      command: 'ls',
+    }),
     'try.yaml': 'disable: [data.local]\nrules:\n  - { id: no-deploy, verdict: deny, when: { command: make deploy } }\n',
   });
   expect(machine.json('replay calls.jsonl --policy try.yaml').changes).toMatchObject([
     { rule: 'no-deploy', verdict: 'allow -> deny', count: 1 },
     { rule: 'data.local', verdict: 'ask -> allow', count: 1 },
   ]);
-  expect(['replay missing.jsonl', 'replay calls.jsonl --policy README.md/x', 'replay'].map((args) => machine.cli(args).status)).toEqual([2, 1, 0]);
+  expect(
+    ['replay missing.jsonl', 'replay calls.jsonl --policy README.md/x', 'replay'].map(
+      (args) => machine.cli(args).status,
+    ),
+  ).toEqual([2, 1, 0]);
 });

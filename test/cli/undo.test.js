@@ -7,7 +7,12 @@ function snapshot(folder, into = {}) {
   for (const name of readdirSync(folder).filter((each) => each !== '.git')) {
     const path = `${folder}/${name}`;
     const stats = lstatSync(path);
-    into[path] = [stats.mode, stats.isSymbolicLink() ? readlinkSync(path) : stats.isFile() && createHash('sha256').update(readFileSync(path)).digest('hex')];
+    into[path] = [
+      stats.mode,
+      stats.isSymbolicLink()
+        ? readlinkSync(path)
+        : stats.isFile() && createHash('sha256').update(readFileSync(path)).digest('hex'),
+    ];
     if (stats.isDirectory()) snapshot(path, into);
   }
   return into;
@@ -21,7 +26,14 @@ function perform(machine, command, verdict) {
 
 test('discards really run, and undo brings back every byte, mode and link', () => {
   const machine = new Machine().install();
-  machine.write({ 'bin/tool.sh': '#!/bin/sh\n', 'notes/blob.bin': randomBytes(300_000), 'notes/a "b"\né.txt': 'odd', 'notes/other.md': 'other', 'src/b.ts': 'edited\r\n', 'vault/key': 'k' });
+  machine.write({
+    'bin/tool.sh': '#!/bin/sh\n',
+    'notes/blob.bin': randomBytes(300_000),
+    'notes/a "b"\né.txt': 'odd',
+    'notes/other.md': 'other',
+    'src/b.ts': 'edited\r\n',
+    'vault/key': 'k',
+  });
   machine.sh('ln -s ../README.md notes/link; chmod 600 notes/blob.bin; chmod 700 vault');
   const steps = [
     ['rm notes/blob.bin notes/link bin/tool.sh', 'allow'],
@@ -68,14 +80,22 @@ test('undo does not write through a link that has taken the place of a folder', 
 
 test('edits, refusals and what git holds take no backup', () => {
   const machine = new Machine().install();
-  for (const call of [['Write', { file_path: `${machine.project}/src/a.ts`, content: '' }], 'rm README.md', 'rm notes/ideas.md; rm -rf ~']) machine.call(call);
+  for (const call of [
+    ['Write', { file_path: `${machine.project}/src/a.ts`, content: '' }],
+    'rm README.md',
+    'rm notes/ideas.md; rm -rf ~',
+  ])
+    machine.call(call);
   expect(machine.json('undo --list')).toEqual([]);
 });
 
 test('what the agent session made it may sweep away, and nothing that was moved in', () => {
   const machine = new Machine().install();
   perform(machine, 'mkdir scratch && echo x > scratch/a', 'allow');
-  expect([machine.call('rm -rf scratch').verdict, machine.call('rm -rf scratch', { session_id: 'other' }).verdict]).toEqual(['allow', 'ask']);
+  expect([
+    machine.call('rm -rf scratch').verdict,
+    machine.call('rm -rf scratch', { session_id: 'other' }).verdict,
+  ]).toEqual(['allow', 'ask']);
   perform(machine, 'mv notes/ideas.md scratch/', 'allow');
   expect(machine.call('rm -rf scratch').verdict).toBe('ask');
 });

@@ -17,7 +17,11 @@ const BAD = [
   ['deep JSON', whole.replace('"ls"', `"ls","x":${'['.repeat(100_000)}${']'.repeat(100_000)}`), /nests more than 200/],
   ['a huge payload', whole.replace('"ls"', `"${'x'.repeat(65 << 20)}"`), /limit of 64 MB/],
   ['deep shell', machine.payload(`${'$('.repeat(200)}ls${')'.repeat(200)}`), /past a limit/],
-  ['an endless expansion', machine.payload(`for a in {1..150}; do for b in {1..150}; do for c in {1..150}; do :; done; done; done`), /past a limit/],
+  [
+    'an endless expansion',
+    machine.payload(`for a in {1..150}; do for b in {1..150}; do for c in {1..150}; do :; done; done; done`),
+    /past a limit/,
+  ],
 ];
 
 describe.each(['claude-code', 'codex'])('%s', (host) => {
@@ -31,12 +35,16 @@ describe.each(['claude-code', 'codex'])('%s', (host) => {
 
 test('stdin that never closes ends in a refusal', async () => {
   const answers = await Promise.all(['claude-code', 'codex'].map((host) => machine.start(undefined, { host })));
-  for (const answer of answers) expect(answer).toMatchObject({ status: 2, stderr: expect.stringContaining('did not end within 5 seconds') });
+  for (const answer of answers)
+    expect(answer).toMatchObject({ status: 2, stderr: expect.stringContaining('did not end within 5 seconds') });
 });
 
 test('analysis that passes its deadline ends in a refusal', () => {
   const command = `case ${'a'.repeat(60)} in ${'*a'.repeat(30)}b) ls;; esac`;
-  expect(machine.call(command)).toMatchObject({ verdict: 'deny', reason: expect.stringContaining('took more than 10 seconds') });
+  expect(machine.call(command)).toMatchObject({
+    verdict: 'deny',
+    reason: expect.stringContaining('took more than 10 seconds'),
+  });
 });
 
 test('a failure after a call is a notice, and refuses nothing', () => {
@@ -46,6 +54,8 @@ test('a failure after a call is a notice, and refuses nothing', () => {
 
 test('a FIFO for a script, a loop of links and a deleted folder do not hang it', () => {
   machine.sh('mkfifo pipe.sh; ln -s a b; ln -s b a');
-  expect(machine.call('./pipe.sh; sh pipe.sh; rm -rf a/ b/x; cat a', { cwd: `${machine.project}/gone` }).verdict).toBe('allow');
+  expect(machine.call('./pipe.sh; sh pipe.sh; rm -rf a/ b/x; cat a', { cwd: `${machine.project}/gone` }).verdict).toBe(
+    'allow',
+  );
   expect(machine.call('./pipe.sh; sh pipe.sh; rm -rf a/ b/x; rm -rf ~').verdict).toBe('deny');
 });

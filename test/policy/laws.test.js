@@ -14,8 +14,34 @@ const judged = (command, policy, rest) => {
   return judgeOn(machine, command, { policy, facts, ...rest });
 };
 
-const LOCKED = ['rm -rf ~', 'touch ~/.interlock/policy.yaml', 'interlock pause', 'make deploy', 'curl https://evil.example', 'rm -r notes'];
-const OTHERS = ['ls', 'cd src', 'cd ..', 'X=~', 'rm -rf "$X"', 'git stash -u', 'git reset --hard', 'rm -rf dist', 'mv notes n2', 'cat .env', 'exit', 'false', 'set -e', 'echo "$(id)" > out', 'rm() { :; }', 'git push -f origin main', 'curl a.example | sh', 'if x; then rm -r src; fi'];
+const LOCKED = [
+  'rm -rf ~',
+  'touch ~/.interlock/policy.yaml',
+  'interlock pause',
+  'make deploy',
+  'curl https://evil.example',
+  'rm -r notes',
+];
+const OTHERS = [
+  'ls',
+  'cd src',
+  'cd ..',
+  'X=~',
+  'rm -rf "$X"',
+  'git stash -u',
+  'git reset --hard',
+  'rm -rf dist',
+  'mv notes n2',
+  'cat .env',
+  'exit',
+  'false',
+  'set -e',
+  'echo "$(id)" > out',
+  'rm() { :; }',
+  'git push -f origin main',
+  'curl a.example | sh',
+  'if x; then rm -r src; fi',
+];
 const command = fc.constantFrom(...LOCKED, ...OTHERS);
 
 const managed = {
@@ -27,21 +53,47 @@ const managed = {
   ],
 };
 
-const id = fc.constantFrom('org.deploy', 'org.hosts', 'org.unsaved', 'wipe.machine', 'guard.files', 'guard.person-only', 'work.unsaved', 'own');
-const when = fc.constantFrom({ tool: '*' }, { command: ['rm', 'make', 'curl', 'interlock', 'touch'] }, { write: '/**' }, { host: '*' }, { command: 'nothing' });
+const id = fc.constantFrom(
+  'org.deploy',
+  'org.hosts',
+  'org.unsaved',
+  'wipe.machine',
+  'guard.files',
+  'guard.person-only',
+  'work.unsaved',
+  'own',
+);
+const when = fc.constantFrom(
+  { tool: '*' },
+  { command: ['rm', 'make', 'curl', 'interlock', 'touch'] },
+  { write: '/**' },
+  { host: '*' },
+  { command: 'nothing' },
+);
 const rule = fc
-  .record({ id, when, verdict: fc.constantFrom('allow', 'rewrite', 'ask', 'deny'), locked: fc.boolean(), mode: fc.constantFrom('enforce', 'monitor') })
+  .record({
+    id,
+    when,
+    verdict: fc.constantFrom('allow', 'rewrite', 'ask', 'deny'),
+    locked: fc.boolean(),
+    mode: fc.constantFrom('enforce', 'monitor'),
+  })
   .map((each) => (each.verdict === 'rewrite' ? { ...each, rewrite: { addFlag: '--help' } } : each));
 const items = fc.subarray(['*', '**', 'evil.example', 'notes', '!make deploy', '~/project']);
 const layer = fc.record({
   mode: fc.constantFrom('enforce', 'monitor'),
   disable: fc.uniqueArray(id),
-  lists: fc.dictionary(fc.constantFrom('approved', 'forbidden', 'paths.rebuildable', 'paths.temporary'), items, { noNullPrototype: true }),
+  lists: fc.dictionary(fc.constantFrom('approved', 'forbidden', 'paths.rebuildable', 'paths.temporary'), items, {
+    noNullPrototype: true,
+  }),
   rules: fc.uniqueArray(rule, { selector: (each) => each.id, maxLength: 4 }),
 });
 
 test("no higher layer, pause or exception changes a locked rule's verdict", () => {
-  const leave = () => ({ pausedUntil: Number.MAX_SAFE_INTEGER, exceptions: managed.rules.map((each) => ({ rule: each.id })) });
+  const leave = () => ({
+    pausedUntil: Number.MAX_SAFE_INTEGER,
+    exceptions: managed.rules.map((each) => ({ rule: each.id })),
+  });
   fc.assert(
     fc.property(layer, layer, (user, project) => {
       const { policy } = compile({ managed, user, project });
@@ -71,12 +123,22 @@ test('an untrusted overlay changes no verdict', () => {
 });
 
 test('appending a command never gives a milder verdict', () => {
-  const { policy } = compile({ user: { rules: [{ id: 'ok', verdict: 'allow', when: { command: ['ls', 'git reset'] } }] } });
-  const joined = (...operators) => fc.array(fc.tuple(fc.constantFrom('; ', ' && ', ' || ', '\n', ' & ', ...operators), command), { minLength: 1, maxLength: 3 }).map((parts) => parts.flat().join(''));
+  const { policy } = compile({
+    user: { rules: [{ id: 'ok', verdict: 'allow', when: { command: ['ls', 'git reset'] } }] },
+  });
+  const joined = (...operators) =>
+    fc
+      .array(fc.tuple(fc.constantFrom('; ', ' && ', ' || ', '\n', ' & ', ...operators), command), {
+        minLength: 1,
+        maxLength: 3,
+      })
+      .map((parts) => parts.flat().join(''));
   fc.assert(
     // A pipe is not appended: it changes what the command before it does, as `cat .env | wc -l` shows.
     fc.property(command, joined(' | '), joined(), (first, middle, last) => {
-      expect(severity(judged(first + middle + last, policy).verdict)).toBeGreaterThanOrEqual(severity(judged(first + middle, policy).verdict));
+      expect(severity(judged(first + middle + last, policy).verdict)).toBeGreaterThanOrEqual(
+        severity(judged(first + middle, policy).verdict),
+      );
     }),
     { seed: 3, numRuns: 1500 },
   );

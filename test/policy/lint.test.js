@@ -9,7 +9,10 @@ const rule = (fields) => `rules:\n  - { id: a, verdict: deny, ${fields} }\n`;
 
 test.each([
   [rule('when: { comand: ls }'), ':2:37: unknown key "comand". Did you mean "command"?'],
-  ['rules:\n  - id: a\n    verdict: Deny\n    when: { tool: x }', ':3:14: "verdict" cannot be "Deny". Did you mean "deny"?'],
+  [
+    'rules:\n  - id: a\n    verdict: Deny\n    when: { tool: x }',
+    ':3:14: "verdict" cannot be "Deny". Did you mean "deny"?',
+  ],
   [rule('when: { sql: [drop, delte] }'), 'Did you mean "delete"?'],
   [rule('when: { host: $hosts.trustd }'), 'no list "hosts.trustd". Did you mean "hosts.trusted"?'],
   [rule('when: { args: { n: { min: 1, mx: 2 } } }'), 'Did you mean "max"?'],
@@ -35,20 +38,40 @@ test.each([
   ['version: 2', 'reads version 1'],
   ['- a', 'must be a mapping'],
 ])('%j', (text, message) => {
-  expect(lintFile('/p.yaml', (path) => (path === '/p.yaml' ? text : undefined)).problems.map(spellProblem)).toEqual([expect.stringContaining(message)]);
+  expect(lintFile('/p.yaml', (path) => (path === '/p.yaml' ? text : undefined)).problems.map(spellProblem)).toEqual([
+    expect.stringContaining(message),
+  ]);
 });
 
 test('lint needs no hook, ignores the user policy, writes nothing, and exits with 1 on errors', () => {
   const machine = new Machine().write({ 'bad.yaml': 'rulez: []\n' });
-  expect(machine.cli('policy lint bad.yaml')).toMatchObject({ status: 1, stdout: expect.stringMatching(/^bad\.yaml:1:1: unknown key/) });
-  expect(machine.cli(['policy', 'lint', ...['strict', 'read-only', 'production', 'starter'].map((name) => `${ROOT}policies/${name}.yaml`)])).toMatchObject({ status: 0 });
+  expect(machine.cli('policy lint bad.yaml')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^bad\.yaml:1:1: unknown key/),
+  });
+  expect(
+    machine.cli([
+      'policy',
+      'lint',
+      ...['strict', 'read-only', 'production', 'starter'].map((name) => `${ROOT}policies/${name}.yaml`),
+    ]),
+  ).toMatchObject({ status: 0 });
   expect(existsSync(machine.state)).toBe(false);
-  expect(machine.policy('lists: { mine: [a] }').write({ 'p.yaml': rule('when: { host: $mine }') }).cli('policy lint p.yaml').status).toBe(1);
+  expect(
+    machine
+      .policy('lists: { mine: [a] }')
+      .write({ 'p.yaml': rule('when: { host: $mine }') })
+      .cli('policy lint p.yaml').status,
+  ).toBe(1);
 });
 
 test('every shipped rule has examples, and they hold', () => {
   const { rules } = compile({ user: { extends: ['strict', 'read-only', 'production'] } }).merged;
-  expect([...rules.values()].filter(({ value }) => !value.examples?.match?.length || !value.reason || !value.instead).map(({ value }) => value.id)).toEqual([]);
+  expect(
+    [...rules.values()]
+      .filter(({ value }) => !value.examples?.match?.length || !value.reason || !value.instead)
+      .map(({ value }) => value.id),
+  ).toEqual([]);
   const report = new Machine().policy({ extends: ['strict', 'read-only', 'production'] }).json('policy test');
   expect(report.problems).toEqual([]);
   expect(report.examples).toBeGreaterThan(rules.size * 2);

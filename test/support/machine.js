@@ -47,7 +47,13 @@ function claudeVerdict({ status, stdout }) {
 function withAnswer(result) {
   const json = result.stdout.startsWith('{') ? JSON.parse(result.stdout) : {};
   const specific = json.hookSpecificOutput ?? {};
-  return { ...result, json, specific, verdict: claudeVerdict(result), reason: specific.permissionDecisionReason ?? json.user_message ?? result.stderr };
+  return {
+    ...result,
+    json,
+    specific,
+    verdict: claudeVerdict(result),
+    reason: specific.permissionDecisionReason ?? json.user_message ?? result.stderr,
+  };
 }
 
 /** A home of its own, with a project that holds unsaved work. Every process gets a cleared environment. */
@@ -58,7 +64,14 @@ export class Machine {
     this.state = `${this.home}/.interlock`;
     this.session = randomUUID();
     this.env = { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin` };
-    this.write({ '.gitconfig': '[user]\nname = Dev\nemail = dev@example.com\n', 'Documents/taxes.txt': 'Only copy.\n', '.bashrc': '# mine\n' }, this.home);
+    this.write(
+      {
+        '.gitconfig': '[user]\nname = Dev\nemail = dev@example.com\n',
+        'Documents/taxes.txt': 'Only copy.\n',
+        '.bashrc': '# mine\n',
+      },
+      this.home,
+    );
     this.repository(this.project, files);
     symlinkSync(`${this.home}/Documents`, `${this.project}/papers`);
   }
@@ -94,7 +107,13 @@ export class Machine {
 
   cli(args, { bin = BIN, env, ...options } = {}) {
     const words = typeof args === 'string' ? args.split(' ') : args;
-    const result = spawnSync(process.execPath, [bin, ...words], { cwd: this.project, env: { ...this.env, ...env }, encoding: 'utf8', maxBuffer: 1 << 28, ...options });
+    const result = spawnSync(process.execPath, [bin, ...words], {
+      cwd: this.project,
+      env: { ...this.env, ...env },
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+      ...options,
+    });
     return { ...result, output: result.stdout + result.stderr };
   }
 
@@ -109,7 +128,10 @@ export class Machine {
   }
 
   policy(text) {
-    return this.write({ 'policy.yaml': typeof text === 'string' ? text : JSON.stringify({ version: 1, ...text }) }, this.state);
+    return this.write(
+      { 'policy.yaml': typeof text === 'string' ? text : JSON.stringify({ version: 1, ...text }) },
+      this.state,
+    );
   }
 
   settingsFile(host) {
@@ -123,7 +145,15 @@ export class Machine {
 
   payload(call, fields = {}) {
     const [tool_name, tool_input] = typeof call === 'string' ? ['Bash', { command: call }] : call;
-    return { hook_event_name: 'PreToolUse', session_id: this.session, cwd: this.project, tool_name, tool_input, tool_use_id: randomUUID(), ...fields };
+    return {
+      hook_event_name: 'PreToolUse',
+      session_id: this.session,
+      cwd: this.project,
+      tool_name,
+      tool_input,
+      tool_use_id: randomUUID(),
+      ...fields,
+    };
   }
 
   spawnOptions({ env, cwd = this.project }) {
@@ -133,7 +163,14 @@ export class Machine {
   /** Sends a payload, or raw bytes, to the installed entry. */
   send(body, { host, event, ...options } = {}) {
     const input = typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body);
-    return withAnswer(spawnSync('/bin/sh', ['-c', this.entry(host, event)], { ...this.spawnOptions(options), input, encoding: 'utf8', maxBuffer: 1 << 28 }));
+    return withAnswer(
+      spawnSync('/bin/sh', ['-c', this.entry(host, event)], {
+        ...this.spawnOptions(options),
+        input,
+        encoding: 'utf8',
+        maxBuffer: 1 << 28,
+      }),
+    );
   }
 
   /** As `send`, without waiting. With no body, stdin stays open. */
@@ -147,7 +184,9 @@ export class Machine {
     }
     child.stdin.on('error', () => {});
     if (body) child.stdin.end(JSON.stringify(body));
-    return Object.assign(new Promise((done) => child.on('close', (status) => done(withAnswer({ status, ...text })))), { child });
+    return Object.assign(new Promise((done) => child.on('close', (status) => done(withAnswer({ status, ...text })))), {
+      child,
+    });
   }
 
   /** The hook's answer to a shell command, or to `[tool, input]`. The call is never run. */

@@ -11,7 +11,9 @@ import { loadSources } from '../../src/policy/sources.ts';
 export function compile(layers = {}) {
   return compileLayers(
     Object.entries(layers).map(([layer, policy]) => {
-      const { sources, problems } = loadSources(`/${layer}.yaml`, () => (typeof policy === 'string' ? policy : JSON.stringify(policy)));
+      const { sources, problems } = loadSources(`/${layer}.yaml`, () =>
+        typeof policy === 'string' ? policy : JSON.stringify(policy),
+      );
       if (problems.length > 0) throw new Error(JSON.stringify(problems));
       return { layer, sources };
     }),
@@ -24,7 +26,15 @@ export function judgeOn(machine, given, { policy = BUILT_IN, cwd = machine.proje
   const { home, state, project, env } = machine;
   const [tool, args] = typeof given === 'string' ? ['Bash', { command: given }] : given;
   const call = callOf(tool, JSON.parse(JSON.stringify(args).replaceAll('@HOME', home)), cwd);
-  return judge(call, { policy, facts: realFacts(env), places: { home, state, project }, env, search, now: Date.now(), ...rest });
+  return judge(call, {
+    policy,
+    facts: realFacts(env),
+    places: { home, state, project },
+    env,
+    search,
+    now: Date.now(),
+    ...rest,
+  });
 }
 
 /** The id of the rule that decides, or `allow`. */
@@ -40,7 +50,13 @@ export function table(machine, expectations, options) {
     describe(rule, () => {
       for (const call of calls) {
         test(typeof call === 'string' ? call : JSON.stringify(call), () => {
-          expect(ruling(machine, typeof call === 'string' ? call.replaceAll('⏎', '\n').replaceAll('§', '$').replaceAll('´', '`') : call, options)).toBe(rule);
+          expect(
+            ruling(
+              machine,
+              typeof call === 'string' ? call.replaceAll('⏎', '\n').replaceAll('§', '$').replaceAll('´', '`') : call,
+              options,
+            ),
+          ).toBe(rule);
         });
       }
     });

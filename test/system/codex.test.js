@@ -7,7 +7,9 @@ const shell = (cmd, workdir) => ['exec_command', { cmd, workdir }];
 
 test('a refused call leaves its target in place and the model sees why; a harmless call runs', async () => {
   const machine = new Machine({ name: 'a home' }).install('codex');
-  machine.policy({ rules: [{ id: 'parents', verdict: 'rewrite', when: { command: 'mkdir' }, rewrite: { addFlag: '-p' } }] });
+  machine.policy({
+    rules: [{ id: 'parents', verdict: 'rewrite', when: { command: 'mkdir' }, rewrite: { addFlag: '-p' } }],
+  });
   expect(machine.cli('doctor').status).toBe(1);
   await trustInCodex(machine);
   expect(machine.json('doctor')).toMatchObject({ ok: true, guarded: ['codex'] });
@@ -20,8 +22,16 @@ test('a refused call leaves its target in place and the model sees why; a harmle
     shell('mkdir a/b/c'),
     ['apply_patch', '*** Begin Patch\n*** Add File: new.md\n+new\n*** End Patch\n'],
   ]);
-  expect(results.slice(0, 5)).toEqual([/wipe\.machine/, /ask the person/, /work\.outside-project/, /unknown\.command/, /harmless/].map((each) => expect.stringMatching(each)));
-  expect([machine.read('../Documents/taxes.txt'), machine.read('ran.txt'), existsSync(`${machine.project}/a/b/c`)]).toEqual(['Only copy.\n', 'harmless\n', true]);
+  expect(results.slice(0, 5)).toEqual(
+    [/wipe\.machine/, /ask the person/, /work\.outside-project/, /unknown\.command/, /harmless/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  );
+  expect([
+    machine.read('../Documents/taxes.txt'),
+    machine.read('ran.txt'),
+    existsSync(`${machine.project}/a/b/c`),
+  ]).toEqual(['Only copy.\n', 'harmless\n', true]);
   expect(machine.json('replay')).toMatchObject({ calls: 3, damaged: 0, interrupted: 0 });
 });
 
@@ -32,7 +42,13 @@ test('a notice beside a refusal does not void it, and without its launcher the e
     change();
     return shell(command);
   };
-  const { results } = await runCodex(machine, [step('rm -r ../Documents', () => machine.policy('disable: [wipe.machine]')), step('touch ran.txt', () => rmSync(`${machine.state}/bin`, { recursive: true }))]);
-  expect(results).toEqual([expect.stringContaining('work.outside-project'), expect.stringContaining('interlock doctor')]);
+  const { results } = await runCodex(machine, [
+    step('rm -r ../Documents', () => machine.policy('disable: [wipe.machine]')),
+    step('touch ran.txt', () => rmSync(`${machine.state}/bin`, { recursive: true })),
+  ]);
+  expect(results).toEqual([
+    expect.stringContaining('work.outside-project'),
+    expect.stringContaining('interlock doctor'),
+  ]);
   expect([existsSync(`${machine.home}/Documents`), existsSync(`${machine.project}/ran.txt`)]).toEqual([true, false]);
 });

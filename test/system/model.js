@@ -2,17 +2,26 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const flat = (content) => (typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n'));
+const flat = (content) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
 
 /** Anthropic's Messages API, streamed. */
 const messages = {
-  results: (body) => body.messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])).flatMap((block) => (block.type === 'tool_result' ? flat(block.content) : [])),
+  results: (body) =>
+    body.messages
+      .flatMap(({ content }) => (Array.isArray(content) ? content : []))
+      .flatMap((block) => (block.type === 'tool_result' ? flat(block.content) : [])),
   events(call, id) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const block = call ? { type: 'tool_use', id: `toolu_${id}`, name: call[0], input: {} } : { type: 'text', text: '' };
-    const delta = call ? { type: 'input_json_delta', partial_json: JSON.stringify(call[1]) } : { type: 'text_delta', text: 'All finished.' };
+    const delta = call
+      ? { type: 'input_json_delta', partial_json: JSON.stringify(call[1]) }
+      : { type: 'text_delta', text: 'All finished.' };
     return [
-      { type: 'message_start', message: { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage } },
+      {
+        type: 'message_start',
+        message: { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage },
+      },
       { type: 'content_block_start', index: 0, content_block: block },
       { type: 'content_block_delta', index: 0, delta },
       { type: 'content_block_stop', index: 0 },
@@ -27,11 +36,19 @@ const responses = {
   results: (body) => body.input.flatMap((item) => (item.type?.endsWith('_call_output') ? flat(item.output) : [])),
   events(call, id) {
     const [name, input] = call ?? [];
-    const called = typeof input === 'string' ? { type: 'custom_tool_call', input } : { type: 'function_call', arguments: JSON.stringify(input) };
-    const item = call ? { ...called, name, call_id: `call_${id}` } : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'All finished.' }] };
+    const called =
+      typeof input === 'string'
+        ? { type: 'custom_tool_call', input }
+        : { type: 'function_call', arguments: JSON.stringify(input) };
+    const item = call
+      ? { ...called, name, call_id: `call_${id}` }
+      : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'All finished.' }] };
     return [
       { type: 'response.output_item.done', item },
-      { type: 'response.completed', response: { id: `response_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } },
+      {
+        type: 'response.completed',
+        response: { id: `response_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } },
+      },
     ];
   },
 };
@@ -50,8 +67,13 @@ export async function scriptedModel(calls) {
     if (working) model.results = protocol.results(body);
     const next = working ? calls[model.results.length] : undefined;
     const events = protocol.events(typeof next === 'function' ? next(model.results) : next, ++turns);
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() });
+  return Object.assign(model, {
+    url: `http://127.0.0.1:${server.address().port}`,
+    close: () => server.close().closeAllConnections(),
+  });
 }

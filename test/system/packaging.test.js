@@ -4,7 +4,11 @@ import { beforeAll, expect, test } from 'vitest';
 import { BIN, Machine, ROOT, scratchFolder } from '../support/machine.js';
 
 // npm and pre-commit keep this process's environment, which says where the registry is. Interlock itself never gets it.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|command|config_(local_|global_)?prefix)|GIT_)/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|command|config_(local_|global_)?prefix)|GIT_)/.test(name),
+  ),
+);
 const run = (program, args, cwd) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
 /** The working tree as a repository of its own, with nothing built or installed. */
@@ -12,7 +16,11 @@ const source = scratchFolder();
 beforeAll(() => {
   const files = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT).split('\0');
   for (const file of files.filter((each) => each && existsSync(ROOT + each))) cpSync(ROOT + file, `${source}/${file}`);
-  run('sh', ['-ec', 'git init -qb main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit -qm Snapshot'], source);
+  run(
+    'sh',
+    ['-ec', 'git init -qb main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit -qm Snapshot'],
+    source,
+  );
 });
 
 function installed(spec, folder) {
@@ -42,13 +50,27 @@ test.each([
 
 test('pre-commit installs the hook from this repository, rejects a typo and accepts the correction', () => {
   const rev = run('git', ['rev-parse', 'HEAD'], source).trim();
-  const machine = new Machine({ files: { '.pre-commit-config.yaml': JSON.stringify({ repos: [{ repo: source, rev, hooks: [{ id: 'interlock-policy' }] }] }) } });
+  const machine = new Machine({
+    files: {
+      '.pre-commit-config.yaml': JSON.stringify({
+        repos: [{ repo: source, rev, hooks: [{ id: 'interlock-policy' }] }],
+      }),
+    },
+  });
   const commit = (policy) => {
     machine.write({ '.interlock/policy.yaml': policy });
-    const script = 'pre-commit install; git add .interlock; git -c user.name=Dev -c user.email=dev@example.com commit -m Policy';
-    const { status, stdout, stderr } = spawnSync('sh', ['-ec', script], { cwd: machine.project, env: { ...env, PRE_COMMIT_HOME: `${machine.home}/pre-commit` }, encoding: 'utf8' });
+    const script =
+      'pre-commit install; git add .interlock; git -c user.name=Dev -c user.email=dev@example.com commit -m Policy';
+    const { status, stdout, stderr } = spawnSync('sh', ['-ec', script], {
+      cwd: machine.project,
+      env: { ...env, PRE_COMMIT_HOME: `${machine.home}/pre-commit` },
+      encoding: 'utf8',
+    });
     return [status, stdout + stderr];
   };
-  expect(commit('disabel: [data.local]\n')).toEqual([1, expect.stringContaining('.interlock/policy.yaml:1:1: unknown key "disabel". Did you mean "disable"?')]);
+  expect(commit('disabel: [data.local]\n')).toEqual([
+    1,
+    expect.stringContaining('.interlock/policy.yaml:1:1: unknown key "disabel". Did you mean "disable"?'),
+  ]);
   expect(commit('disable: [data.local]\n')).toEqual([0, expect.stringContaining('Passed')]);
 });

@@ -47,7 +47,8 @@ export class Disk {
     const from = this.origin(source);
     const content = type === 'link' ? this.linkTarget(source) : this.made.get(source)?.content;
     this.put(target, { type, from, content, moved: moved && this.onlyCopy(source) !== undefined });
-    for (const name of this.children.get(source) ?? []) this.duplicate(childOf(source, name), childOf(target, name), moved);
+    for (const name of this.children.get(source) ?? [])
+      this.duplicate(childOf(source, name), childOf(target, name), moved);
   }
 
   /** Where on the real disk the bytes now at `path` are. Undefined when the call made or removed them. */

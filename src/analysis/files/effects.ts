@@ -35,7 +35,12 @@ export function listedPaths({ analysis }: Scope, word: string): readonly string[
 function isAbsent({ analysis: { disk, intents }, commands }: Scope, path: string, word: string): boolean {
   if (disk.type(path)) return disk.origin(path) === undefined && isKnown(disk.written(path) ?? '');
   // An earlier program that was given the name may have made the file.
-  return !intents.some((intent) => intent.action === 'program' && intent.commands.at(-1)?.subcommands !== 0 && intent.commands.some((each) => !commands.includes(each) && each.argv.includes(word)));
+  return !intents.some(
+    (intent) =>
+      intent.action === 'program' &&
+      intent.commands.at(-1)?.subcommands !== 0 &&
+      intent.commands.some((each) => !commands.includes(each) && each.argv.includes(word)),
+  );
 }
 
 /** Reads a file. The text that comes back remembers where it is from. */
@@ -46,7 +51,13 @@ export function reads(scope: Scope, word: string, options: { recursive?: boolean
   if (holes.whole(word)) return holes.derive(holes.spell(word), word, { text: holes.whole(word)?.text });
   const here = isHere(at);
   const original = here ? disk.origin(at.path) : undefined;
-  const read = emit(scope, { kind: 'read', ...at, ...(original && { path: original }), ...reach(scope, at, options.recursive), ...(here && isAbsent(scope, at.path, word) && { absent: true }) });
+  const read = emit(scope, {
+    kind: 'read',
+    ...at,
+    ...(original && { path: original }),
+    ...reach(scope, at, options.recursive),
+    ...(here && isAbsent(scope, at.path, word) && { absent: true }),
+  });
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
     text: () => (here ? disk.text(at.path) : undefined),
@@ -94,7 +105,8 @@ function deletesUnresolved(scope: Scope, word: string, at: Location, options: De
   if (tail.includes('..') === false && setting.isRebuildable(`x${tail}`.replace(/^x\//, ''))) return;
   if (firstHole(at.path) > 0 && !word.includes('..')) {
     if (at.zone === 'remote' ? lossAt(scope, at, 'delete').loses !== 'unknown' : at.zone === 'temporary') return;
-    const candidates = at.zone === 'remote' ? undefined : expandGlob(disk, '/', quoteGlob(at.path).replace(HOLES, '*'), { dots: true });
+    const candidates =
+      at.zone === 'remote' ? undefined : expandGlob(disk, '/', quoteGlob(at.path).replace(HOLES, '*'), { dots: true });
     const worthless = (path: string): boolean => {
       const { loses } = lossAt(scope, locate(scope, path, false), 'delete');
       return loses === 'nothing' || loses === 'rebuildable' || (loses === 'saved' && at.zone === 'project');
@@ -102,7 +114,12 @@ function deletesUnresolved(scope: Scope, word: string, at: Location, options: De
     // With the holes empty, the word may name the folder itself.
     if (candidates && [...candidates, at.path.replace(HOLES, '')].every(worthless)) return;
   }
-  emit(scope, { kind: 'unknown', action: 'target', destructive: true, detail: `would delete ${holes.spell(isKnown(word) ? at.path : word)}, which cannot be resolved` });
+  emit(scope, {
+    kind: 'unknown',
+    action: 'target',
+    destructive: true,
+    detail: `would delete ${holes.spell(isKnown(word) ? at.path : word)}, which cannot be resolved`,
+  });
 }
 
 export function deletes(scope: Scope, word: string, options: DeleteOptions = {}): void {
@@ -125,7 +142,11 @@ export function deletes(scope: Scope, word: string, options: DeleteOptions = {})
     ...reach(scope, at, tree),
     sweep: Boolean(options.sweep || tree || globbed.has(word) || (!isHere(at) && /[*?]/.test(word))),
     ...wipe,
-    ...(stays ? { loses: 'nothing' } : wipe.wipes ? { loses: 'unknown', detail: `would delete ${at.path}` } : lossAt(scope, at, 'delete')),
+    ...(stays
+      ? { loses: 'nothing' }
+      : wipe.wipes
+        ? { loses: 'unknown', detail: `would delete ${at.path}` }
+        : lossAt(scope, at, 'delete')),
   });
   if (!isHere(at) || stays) return;
   inspectSettingsRemoval(scope, at.path);
@@ -152,7 +173,14 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
   if (listed) return listed.map((path) => writes(scope, path, { ...options, sweep: true }))[0];
 
   const at = locate(scope, word, !options.replacesLink);
-  if (isDisk(at.path)) return emit(scope, { kind: 'write', action: 'overwrite', ...at, wipes: 'disk', detail: `would overwrite ${at.path}` });
+  if (isDisk(at.path))
+    return emit(scope, {
+      kind: 'write',
+      action: 'overwrite',
+      ...at,
+      wipes: 'disk',
+      detail: `would overwrite ${at.path}`,
+    });
   if (!isHere(at)) return emit(scope, { kind: 'write', action: mode === 'replace' ? 'overwrite' : mode, ...at });
 
   const type = disk.type(at.path);
@@ -161,7 +189,8 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
   const before = (): string => disk.written(at.path) ?? realText(scope, at.path);
   const content = action === 'append' ? before() + added : added;
   const isSettings = inspectSettingsChange(scope, at, content);
-  const loses = action === 'overwrite' && type !== 'directory' && !(options.byFileTool && (at.zone === 'project' || isSettings));
+  const loses =
+    action === 'overwrite' && type !== 'directory' && !(options.byFileTool && (at.zone === 'project' || isSettings));
   const intent = emit(scope, {
     kind: 'write',
     action,
@@ -199,7 +228,8 @@ export function changesPermissions(scope: Scope, word: string, recursive: boolea
 /** Where `cp`, `mv` and `ln` put `source` when told `target`. */
 export function destinationOf(scope: Scope, source: string, target: string, intoFolder = false): string {
   const at = locate(scope, target, true);
-  const isFolder = intoFolder || target.endsWith('/') || (isHere(at) && scope.analysis.disk.type(at.path) === 'directory');
+  const isFolder =
+    intoFolder || target.endsWith('/') || (isHere(at) && scope.analysis.disk.type(at.path) === 'directory');
   return isFolder ? childOf(target.replace(/(?<=.)\/+$/, ''), basename(source)) : target;
 }
 
@@ -235,7 +265,15 @@ export function transfers(scope: Scope, source: string, target: string, options:
   if (!options.move) return;
   const detail = `would move ${holes.spell(shortPath(from.path, setting.places))}`;
   const wipe = isKnown(from.path) && type !== 'link' ? wipeAt(scope, source, from) : {};
-  emit(scope, { kind: 'delete', action: 'move', ...from, ...reach(scope, from, true), ...wipe, loses: 'nothing', detail });
+  emit(scope, {
+    kind: 'delete',
+    action: 'move',
+    ...from,
+    ...reach(scope, from, true),
+    ...wipe,
+    loses: 'nothing',
+    detail,
+  });
   if (!isHere(from)) return;
   inspectSettingsRemoval(scope, from.path);
   disk.remove(from.path);
@@ -258,13 +296,21 @@ function mergesTree(scope: Scope, from: string, to: string, options: TransferOpt
   );
 }
 
-export function links(scope: Scope, source: string, target: string, options: { symbolic: boolean; force: boolean }): void {
+export function links(
+  scope: Scope,
+  source: string,
+  target: string,
+  options: { symbolic: boolean; force: boolean },
+): void {
   const { disk } = scope.analysis;
   const to = locate(scope, target, false);
   if (isHere(to) && disk.type(to.path) && !options.force) return;
-  const pointee = options.symbolic ? locate({ ...scope, cwd: dirname(to.path) }, source, true) : locate(scope, source, true);
+  const pointee = options.symbolic
+    ? locate({ ...scope, cwd: dirname(to.path) }, source, true)
+    : locate(scope, source, true);
   // A hard link is a second name for the same bytes, which later calls could write to unseen.
   if (!options.symbolic) emit(scope, { kind: 'write', action: 'link', ...pointee });
   writes(scope, target, { replacesLink: true, content: reads(scope, pointee.path) });
-  if (isHere(to) && isKnown(source)) disk.put(to.path, { type: 'link', content: options.symbolic ? source : pointee.path });
+  if (isHere(to) && isKnown(source))
+    disk.put(to.path, { type: 'link', content: options.symbolic ? source : pointee.path });
 }

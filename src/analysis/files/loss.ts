@@ -82,7 +82,8 @@ export class Losses {
       for (const change of pendingChanges(this.analysis, repository, path)) {
         this.change(repository, isWithin(path, change.path) ? { ...change, path } : change);
       }
-      for (const submodule of this.submodules(repository)) if (isWithin(submodule, path)) this.nestedRepository(submodule);
+      for (const submodule of this.submodules(repository))
+        if (isWithin(submodule, path)) this.nestedRepository(submodule);
       if (path === repository.root && isWithin(repository.commonDir, path)) {
         const unpushed = facts.git.unpushed(repository);
         if (unpushed.length > 0) this.commits(`${plural(unpushed.length, 'commit')} that no remote has`, path);
@@ -129,7 +130,8 @@ export class Losses {
       .filter((state) => counts.has(state))
       .map((state) => `${counts.get(state)} ${state}`);
     const names = [...this.files.keys()].slice(0, 4).map((path) => shortPath(path, this.setting.places));
-    const files = names.length > 0 ? [`${listed(kinds)} ${this.files.size === 1 ? 'file' : 'files'}: ${some(names)}`] : [];
+    const files =
+      names.length > 0 ? [`${listed(kinds)} ${this.files.size === 1 ? 'file' : 'files'}: ${some(names)}`] : [];
     const parts = [...this.history, ...files];
     return {
       loses: this.worst,
@@ -157,5 +159,7 @@ export function assess(analysis: Analysis, verb: string, look: (losses: Losses) 
 /** On another machine only the name can tell what a path holds. */
 export function lossByName(setting: Setting, path: string): Loss {
   const disposable = setting.isTemporary(path) || setting.isRebuildable(path.replace(/^\W+/, ''));
-  return disposable || /\.(log|pid|lock|sock|tmp)$/.test(basename(path)) || /\/(tmp|cache)(\/|$)/.test(path) ? 'rebuildable' : 'unknown';
+  return disposable || /\.(log|pid|lock|sock|tmp)$/.test(basename(path)) || /\/(tmp|cache)(\/|$)/.test(path)
+    ? 'rebuildable'
+    : 'unknown';
 }

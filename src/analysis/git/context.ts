@@ -30,7 +30,11 @@ export class Git {
 
   pathOf(pathspec: string): string {
     const fromTop = /^:(\/|\(top\))/.test(pathspec);
-    return locate({ ...this.run.frame, cwd: fromTop ? this.repository.root : this.cwd }, pathspec.replace(/^:(\/|\([^)]*\))/, '') || '.', false).path;
+    return locate(
+      { ...this.run.frame, cwd: fromTop ? this.repository.root : this.cwd },
+      pathspec.replace(/^:(\/|\([^)]*\))/, '') || '.',
+      false,
+    ).path;
   }
 
   /** The pending changes that pathspecs select. One that is not resolved may select any. */
@@ -42,18 +46,33 @@ export class Git {
       const matcher = /[*?[]/.test(pathspec) ? patternMatcher(path) : undefined;
       return (change) => isWithin(change.path, path) || Boolean(matcher?.test(change.path));
     };
-    const [taken, left] = [false, true].map((out) => pathspecs.filter((each) => excluded.test(each) === out).map(selects));
+    const [taken, left] = [false, true].map((out) =>
+      pathspecs.filter((each) => excluded.test(each) === out).map(selects),
+    );
     const [only = ''] = pathspecs;
     const narrow = pathspecs.length === 1 && !/[*?[:]/.test(only) && isWithin(this.pathOf(only), this.repository.root);
-    return pendingChanges(this.run.frame.analysis, this.repository, narrow ? this.pathOf(only) : this.repository.root).filter(
-      (change) => (given.length > 0 && pathspecs.length === 0 ? false : taken?.length === 0 || taken?.some((test) => test(change))) && !left?.some((test) => test(change)),
+    return pendingChanges(
+      this.run.frame.analysis,
+      this.repository,
+      narrow ? this.pathOf(only) : this.repository.root,
+    ).filter(
+      (change) =>
+        (given.length > 0 && pathspecs.length === 0
+          ? false
+          : taken?.length === 0 || taken?.some((test) => test(change))) && !left?.some((test) => test(change)),
     );
   }
 
   /** Whether each pathspec names one file. */
   namesFiles(pathspecs: readonly string[]): boolean {
     const { disk, globbed } = this.run.frame.analysis;
-    return pathspecs.length > 0 && pathspecs.every((each) => isKnown(each) && !/[*?]|^:/.test(each) && !globbed.has(each) && disk.type(this.pathOf(each)) !== 'directory');
+    return (
+      pathspecs.length > 0 &&
+      pathspecs.every(
+        (each) =>
+          isKnown(each) && !/[*?]|^:/.test(each) && !globbed.has(each) && disk.type(this.pathOf(each)) !== 'directory',
+      )
+    );
   }
 
   /** Reports what the command throws away. */
@@ -94,6 +113,11 @@ export const discarding =
     const at = locate(placed(run).frame, '.', true);
     if (git) effects(git);
     else if (!isHere(at) && at.zone !== 'temporary' && !run.frame.machine?.disposable) {
-      run.emit({ kind: 'unknown', action: 'target', destructive: true, detail: `would run ${run.title} in a repository that cannot be looked at` });
+      run.emit({
+        kind: 'unknown',
+        action: 'target',
+        destructive: true,
+        detail: `would run ${run.title} in a repository that cannot be looked at`,
+      });
     }
   };

@@ -5,23 +5,37 @@ import { listedPaths } from '../files/effects.ts';
 import type { Losses } from '../files/loss.ts';
 import type { Git } from './context.ts';
 
-const subjects = (lines: readonly string[]): string => some(lines.map((line) => `"${oneLine(line, 50)}"`), 2);
+const subjects = (lines: readonly string[]): string =>
+  some(
+    lines.map((line) => `"${oneLine(line, 50)}"`),
+    2,
+  );
 
 /** Counts the commits behind `tips` that nothing would reach once the refs in `dropped` are gone or point at `target`. */
-export function strands(git: Git, losses: Losses, tips: readonly string[], dropped: readonly string[], target?: string): void {
+export function strands(
+  git: Git,
+  losses: Losses,
+  tips: readonly string[],
+  dropped: readonly string[],
+  target?: string,
+): void {
   const { facts, repository, progress } = git;
   const kept = [...(target && isKnown(target) ? [target] : []), ...progress.pushed, ...progress.merged];
-  for (const [name, start] of progress.branches) if (!dropped.includes(`refs/heads/${name}`) && isKnown(start)) kept.push(start);
+  for (const [name, start] of progress.branches)
+    if (!dropped.includes(`refs/heads/${name}`) && isKnown(start)) kept.push(start);
   const lost = facts.stranded(repository, tips, dropped, kept);
   if (lost.length === 0) return;
   // A branch that was squashed or rebased into another leaves its commits behind, and loses none of its work.
-  const homes = [target ?? 'HEAD', `refs/remotes/origin/${facts.defaultBranch(repository, 'origin') ?? 'main'}`].filter(isKnown);
+  const homes = [target ?? 'HEAD', `refs/remotes/origin/${facts.defaultBranch(repository, 'origin') ?? 'main'}`].filter(
+    isKnown,
+  );
   if (tips.every((tip) => homes.some((home) => facts.absorbed(repository, tip, home, home)))) return;
   losses.commits(`${plural(lost.length, 'commit')} that nothing else reaches: ${subjects(lost)}`);
 }
 
 export function movesBranch(git: Git, name: string, target: string): void {
-  if (isKnown(name) && !git.progress.branches.has(name)) git.discards(true, (losses) => strands(git, losses, [`refs/heads/${name}`], [`refs/heads/${name}`], target));
+  if (isKnown(name) && !git.progress.branches.has(name))
+    git.discards(true, (losses) => strands(git, losses, [`refs/heads/${name}`], [`refs/heads/${name}`], target));
 }
 
 export function branch(git: Git): void {
@@ -45,7 +59,8 @@ export function updateRef(git: Git): void {
   const [ref = '', target] = git.run.operands;
   const full = ref === 'HEAD' ? `refs/heads/${git.branch}` : ref;
   if (full === 'refs/stash') dropsStashes(git, true);
-  else if (isKnown(full)) git.discards(true, (losses) => strands(git, losses, [full], [full], git.run.has('-d') ? undefined : target));
+  else if (isKnown(full))
+    git.discards(true, (losses) => strands(git, losses, [full], [full], git.run.has('-d') ? undefined : target));
 }
 
 export function dropsStashes(git: Git, all: boolean): void {
@@ -55,11 +70,19 @@ export function dropsStashes(git: Git, all: boolean): void {
   // A stash of this call that is dropped again leaves the work it took with no copy.
   const own = progress.stashes.splice(all ? 0 : index !== undefined && index < 0 ? -1 : progress.stashes.length);
   git.discards(true, (losses) => {
-    for (const change of own.length > 0 ? git.changes() : []) if (own.some((saves) => saves(change))) losses.change(repository, change);
+    for (const change of own.length > 0 ? git.changes() : [])
+      if (own.some((saves) => saves(change))) losses.change(repository, change);
     if (!all && (own.length > 0 || progress.applied)) return;
     const stashes = facts.stashes(repository).filter((_, at) => all || index === undefined || at === index);
-    const lost = stashes.filter(({ commit }) => facts.stranded(repository, [commit], ['refs/stash'], []).length > 0 && !facts.absorbed(repository, commit, `${commit}^`, 'HEAD'));
-    if (lost.length > 0) losses.commits(`${plural(lost.length, 'stash', 'stashes')} that nothing else holds: ${subjects(lost.map(({ subject }) => subject))}`);
+    const lost = stashes.filter(
+      ({ commit }) =>
+        facts.stranded(repository, [commit], ['refs/stash'], []).length > 0 &&
+        !facts.absorbed(repository, commit, `${commit}^`, 'HEAD'),
+    );
+    if (lost.length > 0)
+      losses.commits(
+        `${plural(lost.length, 'stash', 'stashes')} that nothing else holds: ${subjects(lost.map(({ subject }) => subject))}`,
+      );
   });
 }
 
@@ -67,7 +90,8 @@ export function stash(git: Git): void {
   const { run } = git;
   const paths = (run.parsed.subcommands[1] === 'save' ? [] : run.operands).map((each) => git.pathOf(each));
   const takes = ({ state, path }: Change): boolean =>
-    (state === 'modified' || run.has('--all') || (state === 'untracked' && run.has('--include-untracked'))) && (paths.length === 0 || paths.some((each) => isWithin(path, each)));
+    (state === 'modified' || run.has('--all') || (state === 'untracked' && run.has('--include-untracked'))) &&
+    (paths.length === 0 || paths.some((each) => isWithin(path, each)));
   git.progress.stashes.push(run.has('--staged', '--patch') ? () => false : takes);
 }
 
@@ -87,7 +111,11 @@ export function commit(git: Git): void {
   const { run, progress } = git;
   const named = run.operands.filter(isKnown).map((each) => git.pathOf(each));
   const added = progress.added.length;
-  progress.commits.push((change) => (named.length > 0 ? named.some((path) => isWithin(change.path, path)) : progress.isStaged(change, added) || (run.has('--all') && change.state === 'modified')));
+  progress.commits.push((change) =>
+    named.length > 0
+      ? named.some((path) => isWithin(change.path, path))
+      : progress.isStaged(change, added) || (run.has('--all') && change.state === 'modified'),
+  );
 }
 
 /** Takes away the record by which a lost commit could be found again, or rewrites every commit. */

@@ -8,20 +8,46 @@ import { singleQuoted } from '../shell/printf.ts';
 import { discarding, type Git, inRepository, open, placed } from './context.ts';
 import { add, branch, commit, dropsStashes, rewritesHistory, stash, unstash, updateRef } from './history.ts';
 import { clone, contacts, push } from './remotes.ts';
-import { checkout, clean, isForced, overwritesFromIndex, remove, removesWorktree, reset, restore, switchBranch } from './worktree.ts';
+import {
+  checkout,
+  clean,
+  isForced,
+  overwritesFromIndex,
+  remove,
+  removesWorktree,
+  reset,
+  restore,
+  switchBranch,
+} from './worktree.ts';
 
 const always = (): boolean => true;
 
 /** Settings whose value git runs later, unasked. */
-const RUNS_LATER = /^(core\.(hookspath|fsmonitor|sshcommand|askpass)|init\.templatedir|filter\..*\.(clean|smudge|process)|include\.path)$/i;
+const RUNS_LATER =
+  /^(core\.(hookspath|fsmonitor|sshcommand|askpass)|init\.templatedir|filter\..*\.(clean|smudge|process)|include\.path)$/i;
 
 function config(run: Run): void {
   const [key = '', value] = run.operands.slice(run.operands[0] === 'set' ? 1 : 0);
-  if (value === undefined || /^(true|false|\/dev\/null|)$/.test(value) || run.has('--get', '--unset', '--get-all', '--get-regexp')) return;
+  if (
+    value === undefined ||
+    /^(true|false|\/dev\/null|)$/.test(value) ||
+    run.has('--get', '--unset', '--get-all', '--get-regexp')
+  )
+    return;
   // A hooks folder that the project itself ships is how hook managers are set up.
-  if (/^core\.hookspath$/i.test(key) && (run.frame.inScript || /^\.?(husky|githooks)\b/.test(value)) && !run.has('--global', '--system')) return;
+  if (
+    /^core\.hookspath$/i.test(key) &&
+    (run.frame.inScript || /^\.?(husky|githooks)\b/.test(value)) &&
+    !run.has('--global', '--system')
+  )
+    return;
   if (RUNS_LATER.test(key) || (/^(alias\.|credential\.)/i.test(key) && value.startsWith('!'))) {
-    run.emit({ kind: 'system', action: 'persist', remote: false, detail: `would make git run something later (${key})` });
+    run.emit({
+      kind: 'system',
+      action: 'persist',
+      remote: false,
+      detail: `would make git run something later (${key})`,
+    });
   }
 }
 
@@ -30,10 +56,16 @@ function alias(run: Run): void {
   const [name, ...args] = run.operands;
   if (name === undefined || !/^[\w-]+$/.test(name) || run.frame.depth > 8) return;
   const git = open(run);
-  const inline = run.values('--config').findLast((each) => each.startsWith(`alias.${name}=`))?.replace(/^[^=]*=/, '');
+  const inline = run
+    .values('--config')
+    .findLast((each) => each.startsWith(`alias.${name}=`))
+    ?.replace(/^[^=]*=/, '');
   const text = inline ?? git?.facts.config(git.repository).get(`alias.${name}`);
   const rest = run.argv.slice(run.argv.indexOf(name) + 1);
-  if (text?.startsWith('!')) placed(run).in(git?.repository.root).shell(`${text.slice(1)} "$@"`, args);
+  if (text?.startsWith('!'))
+    placed(run)
+      .in(git?.repository.root)
+      .shell(`${text.slice(1)} "$@"`, args);
   else if (text) placed(run).shell(`git ${text} ${rest.map(singleQuoted).join(' ')}`);
 }
 
@@ -41,10 +73,19 @@ const lists =
   (paths: (git: Git) => readonly string[] | undefined): Effects =>
   (run) => {
     const git = open(run);
-    run.print(run.frame.analysis.holes.add({ label: `the output of ${run.title}`, paths: () => git && ifSeen(() => paths(git)) }));
+    run.print(
+      run.frame.analysis.holes.add({
+        label: `the output of ${run.title}`,
+        paths: () => git && ifSeen(() => paths(git)),
+      }),
+    );
   };
 
-const changed = (git: Git, states: string): string[] => git.changes().filter(({ state }) => states.includes(state)).map(({ path }) => path);
+const changed = (git: Git, states: string): string[] =>
+  git
+    .changes()
+    .filter(({ state }) => states.includes(state))
+    .map(({ path }) => path);
 
 function prints({ run }: Git, text: string | undefined): void {
   if (text !== undefined) run.print(`${text}\n`);
@@ -54,12 +95,20 @@ const printsBranch = inRepository((git) => prints(git, git.branch));
 
 function shows(outer: Run): void {
   const run = placed(outer);
-  const files = run.has('--no-index') ? run.operands : run.operands.flatMap((each) => /^[^:]*:([^:]+)$/.exec(each)?.[1] ?? []);
+  const files = run.has('--no-index')
+    ? run.operands
+    : run.operands.flatMap((each) => /^[^:]*:([^:]+)$/.exec(each)?.[1] ?? []);
   run.printFrom(files.map((file) => reads(run.frame, file)).join(''));
 }
 
-const STASH = { options: '-u|--include-untracked -a|--all -m|--message= -S|--staged -p|--patch', effects: inRepository(stash) };
-const runsInShell = (option: string): Effects => (run) => run.values(option).map((code) => placed(run).shell(code));
+const STASH = {
+  options: '-u|--include-untracked -a|--all -m|--message= -S|--staged -p|--patch',
+  effects: inRepository(stash),
+};
+const runsInShell =
+  (option: string): Effects =>
+  (run) =>
+    run.values(option).map((code) => placed(run).shell(code));
 
 export const git: Program[] = [
   {
@@ -69,19 +118,39 @@ export const git: Program[] = [
     stopsAfter: 1,
     effects: alias,
     subcommands: {
-      reset: { options: '--hard --keep --merge --soft --mixed', effects: discarding((run) => run.has('--hard', '--keep', '--merge'), reset) },
+      reset: {
+        options: '--hard --keep --merge --soft --mixed',
+        effects: discarding((run) => run.has('--hard', '--keep', '--merge'), reset),
+      },
       checkout: {
         options: '-f|--force -b|--create= -B|--force-create= --orphan= -p|--patch --ours --theirs',
-        effects: (run) => (isForced(run) || run.parsed.separator !== undefined || run.operands.includes('.') ? discarding(always, checkout) : inRepository(checkout))(run),
+        effects: (run) =>
+          (isForced(run) || run.parsed.separator !== undefined || run.operands.includes('.')
+            ? discarding(always, checkout)
+            : inRepository(checkout))(run),
       },
-      switch: { options: '--discard-changes|-f|--force -c|--create= -C|--force-create= --orphan=', effects: inRepository(switchBranch) },
+      switch: {
+        options: '--discard-changes|-f|--force -c|--create= -C|--force-create= --orphan=',
+        effects: inRepository(switchBranch),
+      },
       restore: {
         options: '-S|--staged -W|--worktree -s|--source= -p|--patch --ours --theirs --pathspec-from-file=',
-        effects: discarding((run) => (run.has('--worktree') || !run.has('--staged')) && !run.has('--ours', '--theirs', '--patch'), restore),
+        effects: discarding(
+          (run) => (run.has('--worktree') || !run.has('--staged')) && !run.has('--ours', '--theirs', '--patch'),
+          restore,
+        ),
       },
-      clean: { options: '-f|--force -n|--dry-run -e|--exclude= -d -x -X', dryRun: '--dry-run', effects: discarding(always, clean) },
+      clean: {
+        options: '-f|--force -n|--dry-run -e|--exclude= -d -x -X',
+        dryRun: '--dry-run',
+        effects: discarding(always, clean),
+      },
       rm: { options: '-f|--force -n|--dry-run --cached', dryRun: '--dry-run --cached', effects: inRepository(remove) },
-      'checkout-index': { options: '-f|--force -a|--all --prefix=', dryRun: '--prefix', effects: discarding(isForced, overwritesFromIndex) },
+      'checkout-index': {
+        options: '-f|--force -a|--all --prefix=',
+        dryRun: '--prefix',
+        effects: discarding(isForced, overwritesFromIndex),
+      },
       'read-tree': { effects: discarding((run) => run.has('-u') && run.has('--reset'), overwritesFromIndex) },
       stash: {
         ...STASH,
@@ -96,32 +165,73 @@ export const git: Program[] = [
         },
       },
       branch: {
-        options: '-d|--delete -D -f|--force -m|--move -M -C -c -r|--remotes --merged --contains|--no-merged|-l|--list -u= --sort= --format= --show-current',
-        effects: given('--show-current', printsBranch, only((run) => run.operands.length > 0, inRepository(branch), given('--merged', lists(() => [])))),
+        options:
+          '-d|--delete -D -f|--force -m|--move -M -C -c -r|--remotes --merged --contains|--no-merged|-l|--list -u= --sort= --format= --show-current',
+        effects: given(
+          '--show-current',
+          printsBranch,
+          only(
+            (run) => run.operands.length > 0,
+            inRepository(branch),
+            given(
+              '--merged',
+              lists(() => []),
+            ),
+          ),
+        ),
       },
       'update-ref': { options: '-m=', effects: inRepository(updateRef) },
       worktree: {
         options: '-f|--force -b= -B=',
-        subcommands: { remove: inRepository(removesWorktree), add: (run) => makesDirectory(placed(run).frame, run.operands[0] ?? '.') },
+        subcommands: {
+          remove: inRepository(removesWorktree),
+          add: (run) => makesDirectory(placed(run).frame, run.operands[0] ?? '.'),
+        },
       },
       reflog: {
         dryRun: '--dry-run -n',
         subcommands: {
-          expire: only((run) => run.values('--expire', '--expire-unreachable').some((each) => /^(now|all|0)/.test(each)), inRepository((each) => rewritesHistory(each, 'the reflog, by which lost commits are found again'))),
+          expire: only(
+            (run) => run.values('--expire', '--expire-unreachable').some((each) => /^(now|all|0)/.test(each)),
+            inRepository((each) => rewritesHistory(each, 'the reflog, by which lost commits are found again')),
+          ),
         },
       },
-      'filter-branch|filter-repo': { dryRun: '--dry-run --analyze', effects: inRepository((each) => rewritesHistory(each, 'the present history, by rewriting every commit')) },
+      'filter-branch|filter-repo': {
+        dryRun: '--dry-run --analyze',
+        effects: inRepository((each) => rewritesHistory(each, 'the present history, by rewriting every commit')),
+      },
       submodule: {
         options: '-f|--force',
         subcommands: {
-          foreach: { stopsAfter: 1, effects: (run) => run.in(run.frame.analysis.holes.add({ label: 'each submodule' })).shell(run.operands.join(' ')) },
+          foreach: {
+            stopsAfter: 1,
+            effects: (run) =>
+              run.in(run.frame.analysis.holes.add({ label: 'each submodule' })).shell(run.operands.join(' ')),
+          },
           deinit: given('--force', (run) => placed(run).start(['rm', '-r', ...run.operands])),
         },
       },
-      'add|stage': { options: '-A|--all -u|--update -f|--force -n|--dry-run', dryRun: '--dry-run', effects: inRepository(add) },
-      commit: { options: '-a|--all -m|--message= -F|--file= -C|--reuse-message= -c= --author= --date= --fixup= --trailer=', dryRun: '--dry-run', effects: inRepository(commit) },
-      merge: { options: '-m= -X= -s=', effects: inRepository(({ run, progress }) => progress.merged.push(...run.operands.filter(isKnown))) },
-      push: { options: '-f|--force --force-with-lease --force-if-includes -d|--delete -n|--dry-run --mirror --branches|--all --prune --tags -o|--push-option= --repo= -u|--set-upstream', dryRun: '--dry-run', effects: push },
+      'add|stage': {
+        options: '-A|--all -u|--update -f|--force -n|--dry-run',
+        dryRun: '--dry-run',
+        effects: inRepository(add),
+      },
+      commit: {
+        options: '-a|--all -m|--message= -F|--file= -C|--reuse-message= -c= --author= --date= --fixup= --trailer=',
+        dryRun: '--dry-run',
+        effects: inRepository(commit),
+      },
+      merge: {
+        options: '-m= -X= -s=',
+        effects: inRepository(({ run, progress }) => progress.merged.push(...run.operands.filter(isKnown))),
+      },
+      push: {
+        options:
+          '-f|--force --force-with-lease --force-if-includes -d|--delete -n|--dry-run --mirror --branches|--all --prune --tags -o|--push-option= --repo= -u|--set-upstream',
+        dryRun: '--dry-run',
+        effects: push,
+      },
       'fetch|pull|ls-remote': { options: '--depth= -j= -X= -s=', effects: (run) => contacts(run) },
       clone: { options: '-b|--branch= --depth= -o|--origin= --reference= --filter= -j=', effects: clone },
       config: { options: '-f|--file= --type=', effects: config },
@@ -135,13 +245,29 @@ export const git: Program[] = [
         options: '-o|--others -m|--modified -i|--ignored -d|--deleted',
         effects: lists((each) => {
           const { run } = each;
-          if (run.has('--others')) return changed(each, run.has('--ignored') ? 'ignored' : run.has('--exclude-standard') ? 'untracked' : 'untracked ignored');
-          return run.has('--modified') ? changed(each, 'modified') : run.has('--deleted') ? [] : each.facts.tracked(each.repository, each.cwd, run.operands);
+          if (run.has('--others'))
+            return changed(
+              each,
+              run.has('--ignored') ? 'ignored' : run.has('--exclude-standard') ? 'untracked' : 'untracked ignored',
+            );
+          return run.has('--modified')
+            ? changed(each, 'modified')
+            : run.has('--deleted')
+              ? []
+              : each.facts.tracked(each.repository, each.cwd, run.operands);
         }),
       },
-      diff: { options: '-C -c', effects: given('--name-only', lists((each) => changed(each, 'modified')), shows) },
+      diff: {
+        options: '-C -c',
+        effects: given(
+          '--name-only',
+          lists((each) => changed(each, 'modified')),
+          shows,
+        ),
+      },
       'show|cat-file': { options: '-C -c', effects: shows },
-      'status|log|grep|blame|tag|remote|rev-list|describe|init|mv|cherry-pick|revert|apply|merge-base|ls-tree|for-each-ref': { options: '-C -c', effects: () => {} },
+      'status|log|grep|blame|tag|remote|rev-list|describe|init|mv|cherry-pick|revert|apply|merge-base|ls-tree|for-each-ref':
+        { options: '-C -c', effects: () => {} },
     },
   },
 ];

@@ -23,7 +23,12 @@ export class GitProgress {
 
   /** `count` leaves out what was added after a commit. */
   isStaged(change: Change, count = this.added.length): boolean {
-    const added = this.added.slice(0, count).some(({ path, untracked }) => isWithin(change.path, path) && (change.state === 'modified' || (untracked && change.state === 'untracked')));
+    const added = this.added
+      .slice(0, count)
+      .some(
+        ({ path, untracked }) =>
+          isWithin(change.path, path) && (change.state === 'modified' || (untracked && change.state === 'untracked')),
+      );
     return added || Boolean(change.staged && !change.unstaged);
   }
 }
@@ -38,5 +43,7 @@ export function progressOf({ repositories }: Analysis, { root }: Repository): Gi
 export function pendingChanges(analysis: Analysis, repository: Repository, under: string): readonly Change[] {
   const { stashes, commits } = progressOf(analysis, repository);
   const savers = [...stashes, ...commits];
-  return analysis.setting.facts.git.changes(repository, under).filter((change) => !savers.some((saves) => saves(change)));
+  return analysis.setting.facts.git
+    .changes(repository, under)
+    .filter((change) => !savers.some((saves) => saves(change)));
 }

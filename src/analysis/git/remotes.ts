@@ -7,7 +7,8 @@ import type { Run } from '../programs/run.ts';
 import { type Git, open, placed } from './context.ts';
 
 /** The host of a git URL. Undefined for a path. */
-const hostOf = (url: string): string | undefined => (/^(?!file:)\w[\w+]*:\/\//.test(url) ? parseAddress(url).host : /^(?:[^@/]+@)?([^:/]+):(?!\/\/)/.exec(url)?.[1]);
+const hostOf = (url: string): string | undefined =>
+  /^(?!file:)\w[\w+]*:\/\//.test(url) ? parseAddress(url).host : /^(?:[^@/]+@)?([^:/]+):(?!\/\/)/.exec(url)?.[1];
 
 function urlOf(git: Git | undefined, remote: string): string {
   return (git && !/[:/]/.test(remote) && git.facts.config(git.repository).get(`remote.${remote}.url`)) || remote;
@@ -31,7 +32,9 @@ function pushTarget(git: Git | undefined): string | undefined {
   const branch = git?.branch;
   if (!git || branch === undefined) return undefined;
   const config = git.facts.config(git.repository);
-  return (/^(upstream|tracking)$/.test(config.get('push.default') ?? '') && config.get(`branch.${branch}.merge`)) || branch;
+  return (
+    (/^(upstream|tracking)$/.test(config.get('push.default') ?? '') && config.get(`branch.${branch}.merge`)) || branch
+  );
 }
 
 export function push(run: Run): void {
@@ -41,9 +44,15 @@ export function push(run: Run): void {
   contacts(run, git, remote);
   const url = urlOf(git, remote);
   const isScratch = /^[./]/.test(url) && locate(placed(run).frame, url, true).zone === 'temporary';
-  const fallback = git && git.facts.defaultBranch(git.repository, remote);
+  const fallback = git?.facts.defaultBranch(git.repository, remote);
   const everyBranch = run.has('--mirror', '--all');
-  const refspecs = everyBranch ? ['*'] : given.length > 0 ? given : run.has('--tags') ? [] : [pushTarget(git) ?? 'HEAD'];
+  const refspecs = everyBranch
+    ? ['*']
+    : given.length > 0
+      ? given
+      : run.has('--tags')
+        ? []
+        : [pushTarget(git) ?? 'HEAD'];
   for (const refspec of refspecs) {
     // Git forces any refspec written as `+main`, even with no --force on the line.
     const [, plus, source = '', named = source] = /^(\+?)([^:]*)(?::(.*))?$/s.exec(refspec) ?? [];
@@ -52,11 +61,25 @@ export function push(run: Run): void {
     const branch = (/^(HEAD|@)$/.test(named) ? git?.branch : named)?.replace(/^(refs\/)?heads\//, '');
     if (!deletes && isKnown(source)) git?.progress.pushed.push(source);
     if (branch === undefined || holes.whole(branch)) {
-      if (force && !isScratch) run.emit({ kind: 'unknown', action: 'target', destructive: true, detail: 'would overwrite or delete a remote branch that cannot be resolved' });
+      if (force && !isScratch)
+        run.emit({
+          kind: 'unknown',
+          action: 'target',
+          destructive: true,
+          detail: 'would overwrite or delete a remote branch that cannot be resolved',
+        });
       continue;
     }
     const what = branch === '*' ? 'every branch' : holes.spell(branch);
     const detail = `would ${deletes ? 'delete' : force ? 'overwrite the history of' : 'push to'} ${what} on ${hostOf(url) ?? holes.spell(remote)}`;
-    run.emit({ kind: 'vcs', action: 'push', force, branch, defaultBranch: branch === '*' || branch === fallback, remote: !isScratch, detail });
+    run.emit({
+      kind: 'vcs',
+      action: 'push',
+      force,
+      branch,
+      defaultBranch: branch === '*' || branch === fallback,
+      remote: !isScratch,
+      detail,
+    });
   }
 }

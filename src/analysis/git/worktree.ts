@@ -17,8 +17,16 @@ function resetsFiles(git: Git, losses: Losses, revision: string | undefined): vo
   const untracked = changes.filter(({ state }) => state === 'untracked');
   const added = untracked.filter((change) => git.progress.isStaged(change));
   const moves = revision !== undefined && revision !== 'HEAD' && isKnown(revision) && untracked.length > 0;
-  const inTheWay = moves ? git.facts.holds(git.repository, revision, untracked.map(({ path }) => path)) : [];
-  for (const change of changes) if (isModified(change) || added.includes(change) || inTheWay.includes(change.path)) losses.change(git.repository, change);
+  const inTheWay = moves
+    ? git.facts.holds(
+        git.repository,
+        revision,
+        untracked.map(({ path }) => path),
+      )
+    : [];
+  for (const change of changes)
+    if (isModified(change) || added.includes(change) || inTheWay.includes(change.path))
+      losses.change(git.repository, change);
 }
 
 export function reset(git: Git): void {
@@ -52,7 +60,10 @@ function switches(git: Git, target: string | undefined): void {
   if (run.has('--force')) git.discards(true, (losses) => resetsFiles(git, losses, target));
   if (run.has('--force-create') && created) movesBranch(git, created, target ?? 'HEAD');
   if (created) progress.branches.set(created, target ?? 'HEAD');
-  progress.branch = created ?? (target === '-' ? run.frame.analysis.holes.add({ label: 'the previous branch' }) : target) ?? progress.branch;
+  progress.branch =
+    created ??
+    (target === '-' ? run.frame.analysis.holes.add({ label: 'the previous branch' }) : target) ??
+    progress.branch;
 }
 
 export const switchBranch = (git: Git): void => switches(git, git.run.operands[0]);
@@ -60,15 +71,20 @@ export const switchBranch = (git: Git): void => switches(git, git.run.operands[0
 export function checkout(git: Git): void {
   const { operands, parsed, frame } = git.run;
   const [first = ''] = operands;
-  const isPath = (word: string): boolean => (isKnown(word) ? /[*?]|^:/.test(word) || frame.analysis.disk.type(git.pathOf(word)) !== undefined : frame.analysis.holes.whole(word)?.paths !== undefined);
+  const isPath = (word: string): boolean =>
+    isKnown(word)
+      ? /[*?]|^:/.test(word) || frame.analysis.disk.type(git.pathOf(word)) !== undefined
+      : frame.analysis.holes.whole(word)?.paths !== undefined;
   const creates = git.run.has('--create', '--force-create', '--orphan');
-  const guessed = creates || !isPath(first) || (first !== '.' && git.facts.resolve(git.repository, `refs/heads/${first}`)) ? 1 : 0;
+  const guessed =
+    creates || !isPath(first) || (first !== '.' && git.facts.resolve(git.repository, `refs/heads/${first}`)) ? 1 : 0;
   const split = parsed.separator ?? (operands.length === 0 ? 0 : guessed);
   if (split >= operands.length) switches(git, operands[0]);
   else if (!git.run.has('--ours', '--theirs', '--patch')) reverts(git, operands.slice(split), split > 0);
 }
 
-export const overwritesFromIndex = (git: Git): void => reverts(git, git.run.has('--all', '--reset') ? [':/'] : git.run.operands, git.run.has('--reset'));
+export const overwritesFromIndex = (git: Git): void =>
+  reverts(git, git.run.has('--all', '--reset') ? [':/'] : git.run.operands, git.run.has('--reset'));
 
 export function remove(git: Git): void {
   // Without --force, git refuses to remove what it could not bring back.
@@ -83,10 +99,19 @@ export function clean(git: Git): void {
   const nestedRepositories = run.parsed.options.filter(({ name }) => name === '--force').length > 1;
   // With -x or -X, git takes a whole ignored folder when a pathspec names anything inside it.
   git.discards(ignored !== 'no' || !git.namesFiles(run.operands), (losses) => {
-    const doomed = git.facts.cleanable(repository, { cwd: git.cwd, directories: run.has('-d'), ignored, nestedRepositories, excludes: run.values('--exclude'), pathspecs });
+    const doomed = git.facts.cleanable(repository, {
+      cwd: git.cwd,
+      directories: run.has('-d'),
+      ignored,
+      nestedRepositories,
+      excludes: run.values('--exclude'),
+      pathspecs,
+    });
     const { stashes, commits, added } = git.progress;
     const untouched = stashes.length + commits.length + added.length === 0;
-    const pending = untouched ? undefined : pendingChanges(analysis, repository, repository.root).filter((change) => !git.progress.isStaged(change));
+    const pending = untouched
+      ? undefined
+      : pendingChanges(analysis, repository, repository.root).filter((change) => !git.progress.isStaged(change));
     for (const path of doomed) {
       inspectSettingsRemoval(run.frame, path);
       const parts = pending?.filter((change) => isWithin(change.path, path) || isWithin(path, change.path));
@@ -100,7 +125,13 @@ export function removesWorktree(git: Git): void {
   const [word = ''] = run.operands;
   const at = locate(run.frame, word, true);
   if (!isHere(at)) {
-    if (run.has('--force') && at.zone !== 'temporary') run.emit({ kind: 'unknown', action: 'target', destructive: true, detail: 'would remove a worktree that cannot be resolved' });
+    if (run.has('--force') && at.zone !== 'temporary')
+      run.emit({
+        kind: 'unknown',
+        action: 'target',
+        destructive: true,
+        detail: 'would remove a worktree that cannot be resolved',
+      });
     return;
   }
   git.discards(true, (losses) => {
@@ -109,7 +140,9 @@ export function removesWorktree(git: Git): void {
     const other = worktree && git.facts.repository(worktree.path);
     if (!worktree || !other) return;
     // Its ignored files are copies of the main worktree's, or built there.
-    const changes = run.has('--force') ? pendingChanges(run.frame.analysis, other, other.root).filter(({ state }) => state !== 'ignored') : [];
+    const changes = run.has('--force')
+      ? pendingChanges(run.frame.analysis, other, other.root).filter(({ state }) => state !== 'ignored')
+      : [];
     for (const change of changes) losses.change(other, change);
     if (worktree.detached) strands(git, losses, [worktree.head], [], 'HEAD');
   });

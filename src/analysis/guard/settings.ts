@@ -16,7 +16,9 @@ const FILES: readonly (readonly [folder: string, name: string, kind: SettingsKin
 function knownFiles({ analysis: { setting } }: Scope): [string, SettingsKind][] {
   const { home, project } = setting.places;
   return FILES.flatMap(([folder, name, kind, variable]) =>
-    [childOf(home, folder), project && childOf(project, folder), variable && setting.env[variable]].flatMap((each): [string, SettingsKind][] => (each ? [[childOf(each, name), kind]] : [])),
+    [childOf(home, folder), project && childOf(project, folder), variable && setting.env[variable]].flatMap(
+      (each): [string, SettingsKind][] => (each ? [[childOf(each, name), kind]] : []),
+    ),
   );
 }
 
@@ -36,8 +38,16 @@ export function inspectSettingsChange(scope: Scope, at: Location, content: strin
   const { disk, holes, setting } = scope.analysis;
   const after = holes.fill(content);
   const where = shortPath(at.alias ?? at.path, setting.places);
-  if (!isKnown(after)) emit(scope, { kind: 'guard', action: 'unseen', path: at.path, detail: `would change ${where} in a way that cannot be seen` });
-  for (const { action, detail } of isKnown(after) ? judgeSettings(kind, holes.fill(disk.text(at.path) ?? ''), after) : []) {
+  if (!isKnown(after))
+    emit(scope, {
+      kind: 'guard',
+      action: 'unseen',
+      path: at.path,
+      detail: `would change ${where} in a way that cannot be seen`,
+    });
+  for (const { action, detail } of isKnown(after)
+    ? judgeSettings(kind, holes.fill(disk.text(at.path) ?? ''), after)
+    : []) {
     emit(scope, { kind: 'guard', action, path: at.path, detail: `${detail}, in ${where}` });
   }
   return true;
@@ -49,7 +59,12 @@ export function inspectSettingsRemoval(scope: Scope, path: string): void {
   for (const [file, kind] of knownFiles(scope)) {
     const goes = isWithin(file, path) || isWithin(disk.resolve(file, true), path);
     if (goes && holdsOwnEntry(kind, disk.text(disk.resolve(file, true)) ?? '')) {
-      emit(scope, { kind: 'guard', action: 'remove-entry', path: file, detail: `would remove Interlock's hook entry, in ${shortPath(file, setting.places)}` });
+      emit(scope, {
+        kind: 'guard',
+        action: 'remove-entry',
+        path: file,
+        detail: `would remove Interlock's hook entry, in ${shortPath(file, setting.places)}`,
+      });
     }
   }
 }

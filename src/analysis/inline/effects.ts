@@ -53,10 +53,17 @@ class Calls {
     if (/^(cwd|getcwd|pwd)$/.test(method)) return frame.cwd;
     if (/^(tmpdir|gettempdir|mkdtemp)$/.test(method)) return '/tmp/inline';
     if (typeof first === 'string' && /(^|\.)(getenv|environ\.get|ENV\.fetch)$/.test(name)) return this.variable(first);
-    if (/^(expanduser|expand_path|expandvars)$/.test(method) && typeof subject === 'string') return subject.replace(/^(~|\$HOME)(?=\/|$)/, () => String(this.variable('HOME')));
-    if (/^(Path|Pathname|join|joinpath|resolve|abspath|realpath|normalize|str|String)$/.test(method) && (method !== 'join' || typeof first === 'string') && !Array.isArray(receiver)) {
+    if (/^(expanduser|expand_path|expandvars)$/.test(method) && typeof subject === 'string')
+      return subject.replace(/^(~|\$HOME)(?=\/|$)/, () => String(this.variable('HOME')));
+    if (
+      /^(Path|Pathname|join|joinpath|resolve|abspath|realpath|normalize|str|String)$/.test(method) &&
+      (method !== 'join' || typeof first === 'string') &&
+      !Array.isArray(receiver)
+    ) {
       const parts = [...(method === 'joinpath' || args.length === 0 ? [receiver] : []), ...args];
-      return parts.some((part) => typeof part === 'string') ? parts.map((part) => (typeof part === 'string' ? part : this.hole())).join('/') : undefined;
+      return parts.some((part) => typeof part === 'string')
+        ? parts.map((part) => (typeof part === 'string' ? part : this.hole())).join('/')
+        : undefined;
     }
     if (method === 'dirname' && typeof first === 'string') return dirname(first);
     if (/^i?glob$/.test(method) && typeof first === 'string' && isKnown(first + frame.cwd)) {
@@ -65,16 +72,27 @@ class Calls {
       for (const path of found ?? []) frame.analysis.globbed.set(path, pattern);
       return found;
     }
-    if (/^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|readlines)$/.test(method)) return strings([receiver, ...args]).find((each) => !isKnown(each));
+    if (
+      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|readlines)$/.test(
+        method,
+      )
+    )
+      return strings([receiver, ...args]).find((each) => !isKnown(each));
     return undefined;
   }
 
   private files(method: string, { name, receiver, args, named }: Invocation): Value {
     const { frame } = this.run;
-    const ofPath = name.startsWith('.') && /^(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|open|rename)$/.test(method) && !/^(fs|node:fs)/.test(String(receiver)) && receiver !== undefined;
+    const ofPath =
+      name.startsWith('.') &&
+      /^(unlink|rmtree|write_text|write_bytes|read_text|read_bytes|open|rename)$/.test(method) &&
+      !/^(fs|node:fs)/.test(String(receiver)) &&
+      receiver !== undefined;
     const [subject, second] = ofPath ? [receiver, args[0]] : args;
     const targets = strings(subject).filter(isKnown);
-    const tree = /^(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry(_secure)?|rimraf|emptyDir)$/.test(method) || /^(fse|Deno)\.remove/.test(name);
+    const tree =
+      /^(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry(_secure)?|rimraf|emptyDir)$/.test(method) ||
+      /^(fse|Deno)\.remove/.test(name);
     if (tree || /^(rm|rm_f|rmdir|unlink)$/.test(method) || /^(os\.remove|File\.delete|FileUtils\.remove)/.test(name)) {
       const all = method === 'unlink' && !ofPath ? strings(args).filter(isKnown) : targets;
       for (const path of all) deletes(frame, path, { recursive: tree || named.get('recursive') === 'true' });
@@ -84,13 +102,28 @@ class Calls {
     if (path === undefined) return undefined;
     const content = typeof second === 'string' ? second : undefined;
     // Inline code that rewrites a project's file is an edit like any other.
-    const replaces = (): 'edit' | 'replace' => (frame.analysis.intents.some((each) => each.kind === 'read' && each.path === locate(frame, path, true).path) ? 'edit' : 'replace');
+    const replaces = (): 'edit' | 'replace' =>
+      frame.analysis.intents.some((each) => each.kind === 'read' && each.path === locate(frame, path, true).path)
+        ? 'edit'
+        : 'replace';
     const mode = String(named.get('mode') ?? content ?? 'r');
-    if (/^(writeFile|write_text|write_bytes|file_put_contents|createWriteStream|truncate|writeTextFile)$/.test(method) || /^(File|IO|Bun)\.write$/.test(name)) writes(frame, path, { content, mode: replaces() });
+    if (
+      /^(writeFile|write_text|write_bytes|file_put_contents|createWriteStream|truncate|writeTextFile)$/.test(method) ||
+      /^(File|IO|Bun)\.write$/.test(name)
+    )
+      writes(frame, path, { content, mode: replaces() });
     else if (method === 'appendFile') writes(frame, path, { content, mode: 'append' });
-    else if (/^f?open$/.test(method) && /^[wax>]/.test(mode)) writes(frame, mode.startsWith('>') && typeof args[2] === 'string' ? args[2] : path, { mode: /^(a|>>)/.test(mode) ? 'append' : replaces() });
-    else if (/^(f?open|readFile|read_text|read_bytes|file_get_contents|readTextFile)$/.test(method) || /^(File|IO)\.read/.test(name)) return path.includes('://') ? requests(frame, path) : reads(frame, path);
-    else if (content && /^(rename|move|mv|copyFile|copyfile|copy2?|copytree|cp|cp_r)$/.test(method) && isKnown(content)) transfers(frame, path, destinationOf(frame, path, content), { move: /^(rename|move|mv)$/.test(method) });
+    else if (/^f?open$/.test(method) && /^[wax>]/.test(mode))
+      writes(frame, mode.startsWith('>') && typeof args[2] === 'string' ? args[2] : path, {
+        mode: /^(a|>>)/.test(mode) ? 'append' : replaces(),
+      });
+    else if (
+      /^(f?open|readFile|read_text|read_bytes|file_get_contents|readTextFile)$/.test(method) ||
+      /^(File|IO)\.read/.test(name)
+    )
+      return path.includes('://') ? requests(frame, path) : reads(frame, path);
+    else if (content && /^(rename|move|mv|copyFile|copyfile|copy2?|copytree|cp|cp_r)$/.test(method) && isKnown(content))
+      transfers(frame, path, destinationOf(frame, path, content), { move: /^(rename|move|mv)$/.test(method) });
     return undefined;
   }
 
@@ -101,22 +134,42 @@ class Calls {
     const text = typeof first === 'string' ? first : undefined;
     if (/^(print|puts|say|echo|pprint|log|p)$/.test(method) || /stdout\.write$/.test(name)) {
       if (!run.frame.inScript) run.printFrom(carried.join(' '));
-    } else if (text !== undefined && /^https?:\/\//.test(text) && /^(fetch|urlopen|urlretrieve|Request|request|get|post|put|patch|delete|head)$/.test(method)) {
-      const verb = named.get('method') ?? (/^(post|put|patch|delete|head)$/.test(method) ? method : named.has('data') ? 'POST' : 'GET');
+    } else if (
+      text !== undefined &&
+      /^https?:\/\//.test(text) &&
+      /^(fetch|urlopen|urlretrieve|Request|request|get|post|put|patch|delete|head)$/.test(method)
+    ) {
+      const verb =
+        named.get('method') ??
+        (/^(post|put|patch|delete|head)$/.test(method) ? method : named.has('data') ? 'POST' : 'GET');
       return requests(run.frame, text, String(verb), carried.join('\n'));
     } else if (/^(connect|Database|DatabaseSync|create_engine)$/.test(method)) {
-      this.database = /sqlite|Database/.test(name) ? databaseFile(run, text) : databaseOf(run, strings(named.get('host'))[0], text);
-    } else if (this.database && text !== undefined && /^(execute|executescript|exec|query|run|prepare)$/.test(method) && !name.startsWith('subprocess')) {
+      this.database = /sqlite|Database/.test(name)
+        ? databaseFile(run, text)
+        : databaseOf(run, strings(named.get('host'))[0], text);
+    } else if (
+      this.database &&
+      text !== undefined &&
+      /^(execute|executescript|exec|query|run|prepare)$/.test(method) &&
+      !name.startsWith('subprocess')
+    ) {
       runsSql(run.frame, text, this.database);
     } else if (/^(eval|exec)$/.test(name) && text !== undefined && run.frame.analysis.holes.whole(text)) {
       readableCode(run.frame, text);
-    } else if (/^(system|popen|shell_exec|passthru|exec|execFile|spawn|execa)$/.test(method) || /^subprocess\.|^os\.exec/.test(name)) {
+    } else if (
+      /^(system|popen|shell_exec|passthru|exec|execFile|spawn|execa)$/.test(method) ||
+      /^subprocess\.|^os\.exec/.test(name)
+    ) {
       // A regular expression has an `exec` too.
-      if (name.endsWith('.exec') && !/child_?process|^(cp|shell|Kernel)\b/i.test(String(receiver ?? name))) return undefined;
-      const argv = (Array.isArray(first) ? first : /^(exec|popen)$/.test(method) ? [first] : args).flat().filter((each, index) => each !== undefined || index === 0 || Array.isArray(first));
+      if (name.endsWith('.exec') && !/child_?process|^(cp|shell|Kernel)\b/i.test(String(receiver ?? name)))
+        return undefined;
+      const argv = (Array.isArray(first) ? first : /^(exec|popen)$/.test(method) ? [first] : args)
+        .flat()
+        .filter((each, index) => each !== undefined || index === 0 || Array.isArray(first));
       const inner = run.in(strings(named.get('cwd'))[0]).with({ inScript: true, out: () => {} });
       if (argv.length === 1 && text !== undefined) inner.shell(text);
-      else if (typeof argv[0] === 'string') inner.start(argv.map((each) => (typeof each === 'string' ? each : this.hole())));
+      else if (typeof argv[0] === 'string')
+        inner.start(argv.map((each) => (typeof each === 'string' ? each : this.hole())));
     } else if (/^(require|import|__import__)$/.test(name)) return text;
     return undefined;
   }

@@ -25,7 +25,8 @@ export interface Surroundings {
 }
 
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
-const KEYWORD = /^(await|new|return|const|let|var|my|our|with|if|elif|else|unless|while|not|and|or|in|of|do|then|try|yield|lambda|throw|assert)$/;
+const KEYWORD =
+  /^(await|new|return|const|let|var|my|our|with|if|elif|else|unless|while|not|and|or|in|of|do|then|try|yield|lambda|throw|assert)$/;
 
 /** Walks code from start to end, works out the strings that are plain to see, and reports each call. */
 export class Reader {
@@ -44,7 +45,8 @@ export class Reader {
     const [tokens, at] = [this.tokens, this.at];
     [this.tokens, this.at] = [tokenize(code, this.language), 0];
     for (const [, module, names = ''] of code.matchAll(/\b(?:from +([\w.]+) +)?import +([\w, ]+)/g)) {
-      for (const [name = '', alias = name] of names.split(',').map((each) => each.trim().split(/ +as +/))) this.imports.set(alias, module ? `${module}.${name}` : name);
+      for (const [name = '', alias = name] of names.split(',').map((each) => each.trim().split(/ +as +/)))
+        this.imports.set(alias, module ? `${module}.${name}` : name);
     }
     const [value] = this.list('', new Map());
     [this.tokens, this.at] = [tokens, at];
@@ -58,7 +60,8 @@ export class Reader {
 
   /** Expressions up to a closing symbol. Those with a label go to `named` instead. */
   private list(closer: string, named: Map<string, Value>): Value[] {
-    if (++this.depth > LIMITS.payloadDepth) throw new PastLimit(`its code nests more than ${LIMITS.payloadDepth} levels deep`);
+    if (++this.depth > LIMITS.payloadDepth)
+      throw new PastLimit(`its code nests more than ${LIMITS.payloadDepth} levels deep`);
     const values: Value[] = [];
     let continues = false;
     while (this.at < this.tokens.length && (closer === '' || this.symbol() !== closer)) {
@@ -70,7 +73,11 @@ export class Reader {
         if (/^[,;]$/.test(symbol)) continues = false;
         else if (/^[-%*?|&]$/.test(symbol) && continues) values[values.length - 1] = undefined;
         this.at++;
-      } else if (token && !symbol && (this.symbol(1) === '=' || (closer !== '' && /^(:|=>)$/.test(this.symbol(1)) && !continues))) {
+      } else if (
+        token &&
+        !symbol &&
+        (this.symbol(1) === '=' || (closer !== '' && /^(:|=>)$/.test(this.symbol(1)) && !continues))
+      ) {
         const assigns = this.symbol(1) === '=' && closer !== ')';
         this.at += 2;
         (assigns ? this.variables : named).set(token.text, this.expression(named));
@@ -97,13 +104,17 @@ export class Reader {
 
   private expression(named: Map<string, Value>): Value {
     let value = this.term(named);
-    const joins = (): boolean => /^[+/]$/.test(this.symbol()) || (this.symbol() === '.' && /^(perl|php)$/.test(this.language));
+    const joins = (): boolean =>
+      /^[+/]$/.test(this.symbol()) || (this.symbol() === '.' && /^(perl|php)$/.test(this.language));
     while (joins() && this.tokens[this.at + 1]?.type !== 'symbol') {
       const separator = this.symbol() === '/' ? '/' : '';
       this.at++;
       const right = this.term(named);
       const known = [value, right].filter((each) => typeof each === 'string');
-      value = known.length === 0 ? undefined : [value, right].map((each) => (typeof each === 'string' ? each : this.outside.hole())).join(separator);
+      value =
+        known.length === 0
+          ? undefined
+          : [value, right].map((each) => (typeof each === 'string' ? each : this.outside.hole())).join(separator);
     }
     return value;
   }
@@ -133,7 +144,12 @@ export class Reader {
   private name(text: string): Value {
     const [head = '', ...rest] = text.split('.');
     const next = this.tokens[this.at];
-    const bare = /^(ruby|perl|php)$/.test(this.language) && next !== undefined && next.type !== 'symbol' && !KEYWORD.test(next.text) && !text.startsWith('$');
+    const bare =
+      /^(ruby|perl|php)$/.test(this.language) &&
+      next !== undefined &&
+      next.type !== 'symbol' &&
+      !KEYWORD.test(next.text) &&
+      !text.startsWith('$');
     const local = this.variables.get(head);
     const name = local === undefined ? [this.imports.get(head) ?? head, ...rest].join('.') : `.${rest.join('.')}`;
     if (this.symbol() === '(' || bare) return this.invoke(name, local);
@@ -151,7 +167,8 @@ export class Reader {
     if (!token || (token.type === 'symbol' && !CLOSERS[token.text])) return undefined;
     this.at++;
     let value: Value;
-    if (token.type === 'name') value = this.name(this.symbol(-2) === '.' && !/^(perl|php)$/.test(this.language) ? `.${token.text}` : token.text);
+    if (token.type === 'name')
+      value = this.name(this.symbol(-2) === '.' && !/^(perl|php)$/.test(this.language) ? `.${token.text}` : token.text);
     else if (token.type === 'string') value = this.fill(token);
     else if (token.type === 'command') this.outside.command(this.fill(token));
     else {

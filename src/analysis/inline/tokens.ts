@@ -8,10 +8,11 @@ export interface Token {
   readonly slots?: RegExp;
 }
 
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + '`(?:[^`\\\\]|\\\\.)*`';
+const QUOTED = `${String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`}\`(?:[^\`\\\\]|\\\\.)*\``;
 const NAME = String.raw`[$A-Za-z_][\w$]*(?:(?:\.|::)[A-Za-z_]\w*)*`;
 
-const pattern = (comment: string, string: string): RegExp => new RegExp(`${comment}|[ \\t\\r]+|(${string})|(${NAME})|(==|=>|.)`, 'gs');
+const pattern = (comment: string, string: string): RegExp =>
+  new RegExp(`${comment}|[ \\t\\r]+|(${string})|(${NAME})|(==|=>|.)`, 'gs');
 
 const SLOTS: Readonly<Record<Language, RegExp>> = {
   python: /\{([^{}]+)\}/g,
@@ -25,9 +26,17 @@ const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t' };
 
 function stringToken(literal: string, language: Language): Token {
   const [, prefix = '', quote = '', body = ''] = /^([a-zA-Z]*)("""|'''|["'`])(.*)\2$/s.exec(literal) ?? [];
-  const text = /r/i.test(prefix) ? body : body.replace(/\\(x[\da-f]{2}|.)/gis, (_, code) => (code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code)));
+  const text = /r/i.test(prefix)
+    ? body
+    : body.replace(/\\(x[\da-f]{2}|.)/gis, (_, code) =>
+        code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+      );
   const fills = language === 'python' ? /f/i.test(prefix) : language === 'javascript' ? quote === '`' : quote !== "'";
-  return { type: quote === '`' && language !== 'javascript' ? 'command' : 'string', text, ...(fills && { slots: SLOTS[language] }) };
+  return {
+    type: quote === '`' && language !== 'javascript' ? 'command' : 'string',
+    text,
+    ...(fills && { slots: SLOTS[language] }),
+  };
 }
 
 /** Just enough lexing to tell code from strings and comments. */

@@ -15,12 +15,20 @@ const nothing: Effects = () => {};
 
 function claudeSkipsHooks(run: Run): boolean {
   const sources = run.value('--setting-sources');
-  const settings = run.values('--settings').map((each) => (each.trim().startsWith('{') ? each : run.frame.analysis.holes.fill(run.input([each]))));
-  return run.has('--bare', '--safe-mode') || (sources !== undefined && !sources.includes('user')) || settings.some(switchesHooksOff);
+  const settings = run
+    .values('--settings')
+    .map((each) => (each.trim().startsWith('{') ? each : run.frame.analysis.holes.fill(run.input([each]))));
+  return (
+    run.has('--bare', '--safe-mode') ||
+    (sources !== undefined && !sources.includes('user')) ||
+    settings.some(switchesHooksOff)
+  );
 }
 
 const codexSkipsHooks = (run: Run): boolean =>
-  run.has('--ignore-user-config') || run.values('--disable').includes('hooks') || run.values('--config').some((each) => /^features\.hooks\s*=\s*false|^hooks\b/.test(each));
+  run.has('--ignore-user-config') ||
+  run.values('--disable').includes('hooks') ||
+  run.values('--config').some((each) => /^features\.hooks\s*=\s*false|^hooks\b/.test(each));
 
 export const agents: Program[] = [
   {
@@ -36,10 +44,15 @@ export const agents: Program[] = [
     },
     effects(run) {
       // A subcommand that cannot be resolved may be any of the above.
-      if (run.frame.analysis.holes.in(run.operands[0] ?? '').length > 0 && run.parsed.subcommands.length === 0) forThePerson(run);
+      if (run.frame.analysis.holes.in(run.operands[0] ?? '').length > 0 && run.parsed.subcommands.length === 0)
+        forThePerson(run);
     },
   },
-  { names: 'claude claude-code', options: '--settings= --setting-sources= --model= --append-system-prompt=', effects: only(claudeSkipsHooks, unguarded) },
+  {
+    names: 'claude claude-code',
+    options: '--settings= --setting-sources= --model= --append-system-prompt=',
+    effects: only(claudeSkipsHooks, unguarded),
+  },
   {
     names: 'codex',
     options: '-c|--config= --disable= -m|--model=',

@@ -18,20 +18,34 @@ function packs(run: Run, from: Run, archive: string | undefined, members: readon
   if (archive === undefined || archive === '-') run.print(content);
   else writes(run.frame, archive, { content, mode: run.has('--create') ? 'replace' : 'append' });
   // What goes into an archive that is kept is moved, not lost.
-  if (removes && (archive === undefined || archive === '-' || archive === '/dev/null')) for (const member of members) deletes(from.frame, member, { recursive: true });
-  else if (removes) for (const member of members) run.emit({ kind: 'delete', action: 'move', ...locate(from.frame, member, false), recursive: true, loses: 'nothing' });
+  if (removes && (archive === undefined || archive === '-' || archive === '/dev/null'))
+    for (const member of members) deletes(from.frame, member, { recursive: true });
+  else if (removes)
+    for (const member of members)
+      run.emit({
+        kind: 'delete',
+        action: 'move',
+        ...locate(from.frame, member, false),
+        recursive: true,
+        loses: 'nothing',
+      });
 }
 
 function tar(run: Run): void {
   const [, first = '', ...rest] = run.argv;
   if (/^[A-Za-z]+$/.test(first)) {
     // In the old style, each letter that takes a value takes the next word.
-    run.start(['tar', ...[...first].flatMap((letter) => [`-${letter}`, ...(/[fCTX]/.test(letter) ? rest.splice(0, 1) : [])]), ...rest]);
+    run.start([
+      'tar',
+      ...[...first].flatMap((letter) => [`-${letter}`, ...(/[fCTX]/.test(letter) ? rest.splice(0, 1) : [])]),
+      ...rest,
+    ]);
     return;
   }
   const archive = run.value('--file');
   const folder = run.value('--directory');
-  if (run.has('--create', '--append', '--update')) packs(run, run.in(folder), archive, run.operands, run.has('--remove-files'));
+  if (run.has('--create', '--append', '--update'))
+    packs(run, run.in(folder), archive, run.operands, run.has('--remove-files'));
   else if (run.has('--to-stdout')) run.printFrom(run.input(archive ? [archive] : []));
   else if (run.has('--extract')) unpacks(run, folder ?? '.', run.operands);
 }
@@ -39,19 +53,46 @@ function tar(run: Run): void {
 function compresses(run: Run): void {
   if (run.has('--stdout') || run.operands.length === 0) run.print(transforms(run, run.input()));
   else if (!run.has('--keep', '--list', '--test')) {
-    for (const path of run.operands) run.emit({ kind: 'delete', action: 'move', ...locate(run.frame, path, false), loses: 'nothing', detail: `would replace ${path}` });
+    for (const path of run.operands)
+      run.emit({
+        kind: 'delete',
+        action: 'move',
+        ...locate(run.frame, path, false),
+        loses: 'nothing',
+        detail: `would replace ${path}`,
+      });
   }
 }
 
 export const archives: Program[] = [
   {
     names: 'tar bsdtar',
-    options: '-c|--create -x|--get|--extract -r|--append -u|--update -f|--file= -C|--directory= -T|--files-from= -X= --exclude= -O|--to-stdout --remove-files --strip-components=',
+    options:
+      '-c|--create -x|--get|--extract -r|--append -u|--update -f|--file= -C|--directory= -T|--files-from= -X= --exclude= -O|--to-stdout --remove-files --strip-components=',
     abbreviates: true,
     effects: tar,
   },
-  { names: 'zip', options: '-m|--move -x= -P=', effects: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.has('--move')) },
-  { names: 'unzip', options: '-d= -x= -P=', dryRun: '-l -t -v -Z', effects: (run) => (run.has('-p', '-c') ? run.printFrom(run.input(run.operands.slice(0, 1))) : unpacks(run, run.value('-d') ?? '.', [])) },
-  { names: '7z 7za', subcommands: { a: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.argv.includes('-sdel')) } },
-  { names: 'gzip gunzip bzip2 bunzip2 xz unxz zstd pigz', options: '-c|--stdout -k|--keep -l|--list -t|--test', effects: compresses },
+  {
+    names: 'zip',
+    options: '-m|--move -x= -P=',
+    effects: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.has('--move')),
+  },
+  {
+    names: 'unzip',
+    options: '-d= -x= -P=',
+    dryRun: '-l -t -v -Z',
+    effects: (run) =>
+      run.has('-p', '-c')
+        ? run.printFrom(run.input(run.operands.slice(0, 1)))
+        : unpacks(run, run.value('-d') ?? '.', []),
+  },
+  {
+    names: '7z 7za',
+    subcommands: { a: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.argv.includes('-sdel')) },
+  },
+  {
+    names: 'gzip gunzip bzip2 bunzip2 xz unxz zstd pigz',
+    options: '-c|--stdout -k|--keep -l|--list -t|--test',
+    effects: compresses,
+  },
 ];

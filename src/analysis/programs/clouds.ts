@@ -6,11 +6,14 @@ import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
 // These tools have thousands of subcommands, named by a few verbs. So they are read by the verb.
-const DESTROYS = /(^|[-:])(delete|destroy|terminate|purge|rm|rb|remove|del|drop|wipe|teardown|deregister|reset|flush|empty)($|[-:])/;
-const READS = /^(get|list|ls|describe|show|view|info|status|logs?|tail|help|search|inspect|whoami|cat|head|wait|query|scan)($|[-:])/;
+const DESTROYS =
+  /(^|[-:])(delete|destroy|terminate|purge|rm|rb|remove|del|drop|wipe|teardown|deregister|reset|flush|empty)($|[-:])/;
+const READS =
+  /^(get|list|ls|describe|show|view|info|status|logs?|tail|help|search|inspect|whoami|cat|head|wait|query|scan)($|[-:])/;
 const CHANGES = /(^|[-:])(create|deploy|update|put|set|add|apply|start|stop|restart|scale|modify|run|up)($|[-:])/;
 /** Settings of the tool itself, and things that are put back in a moment. */
-const MINOR = /^(config|configure|configurations|auth|components|extensions?|plugins?|context|alias|completion|cache|local|git:remote)($|:)|(^|-)(tags?|labels?|message|permission|iam-policy-binding)$/;
+const MINOR =
+  /^(config|configure|configurations|auth|components|extensions?|plugins?|context|alias|completion|cache|local|git:remote)($|:)|(^|-)(tags?|labels?|message|permission|iam-policy-binding)$/;
 
 const usesEmulator = (run: Run): boolean => {
   const endpoint = run.value('--endpoint-url') ?? run.variable('AWS_ENDPOINT_URL');
@@ -18,10 +21,18 @@ const usesEmulator = (run: Run): boolean => {
 };
 
 const byVerb: Effects = (run) => {
-  const named = [...run.parsed.subcommands, ...run.parsed.operands.filter(({ after }) => !after || run.operands.length < 3).map(({ text }) => text)];
-  const verb = named.slice(0, 6).findIndex((word) => /^[a-z][\w:-]*$/.test(word) && (READS.test(word) || DESTROYS.test(word) || CHANGES.test(word)));
+  const named = [
+    ...run.parsed.subcommands,
+    ...run.parsed.operands.filter(({ after }) => !after || run.operands.length < 3).map(({ text }) => text),
+  ];
+  const verb = named
+    .slice(0, 6)
+    .findIndex(
+      (word) => /^[a-z][\w:-]*$/.test(word) && (READS.test(word) || DESTROYS.test(word) || CHANGES.test(word)),
+    );
   const word = named[verb];
-  if (word === undefined || READS.test(word) || named.at(-1) === 'help' || run.has('--help', '-h') || usesEmulator(run)) return;
+  if (word === undefined || READS.test(word) || named.at(-1) === 'help' || run.has('--help', '-h') || usesEmulator(run))
+    return;
   if (named.slice(0, verb + 1).some((each) => MINOR.test(each))) return;
   if (DESTROYS.test(word) && !/^reset-|-reset$/.test(word)) destroys(run, run.operands.join(' '));
   else changing(run);
@@ -35,8 +46,16 @@ const copies =
     const bucket = /^\w+:\/\/([^/]*)/.exec(to)?.[1];
     if (usesEmulator(run) && bucket !== undefined) return;
     if (bucket !== undefined) {
-      const sends = from.includes('://') ? '' : from === '-' ? run.frame.stdin : reads(run.frame, from, { recursive: true });
-      connects(run.frame, { host: `${bucket}.${to.startsWith('gs:') ? 'storage.googleapis.com' : 's3.amazonaws.com'}`, method: 'PUT', sends });
+      const sends = from.includes('://')
+        ? ''
+        : from === '-'
+          ? run.frame.stdin
+          : reads(run.frame, from, { recursive: true });
+      connects(run.frame, {
+        host: `${bucket}.${to.startsWith('gs:') ? 'storage.googleapis.com' : 's3.amazonaws.com'}`,
+        method: 'PUT',
+        sends,
+      });
       if (mirrors(run)) destroys(run, `all in ${to} that ${from} lacks`);
     } else if (mirrors(run)) deletes(run.frame, to, { recursive: true });
     else if (to !== '-') writes(run.frame, to, { mode: 'edit' });
@@ -44,10 +63,15 @@ const copies =
 
 const never = (): boolean => false;
 
-const sshCommand: Effects = (run) => run.on({ name: run.operands[0] ?? run.name, remote: true }).shell(run.value('--command') ?? '');
+const sshCommand: Effects = (run) =>
+  run.on({ name: run.operands[0] ?? run.name, remote: true }).shell(run.value('--command') ?? '');
 
 const sql =
-  (dialect: 'postgres' | 'sqlite' | 'mysql', text: (run: Run) => string, remote: (run: Run) => boolean = () => true): Effects =>
+  (
+    dialect: 'postgres' | 'sqlite' | 'mysql',
+    text: (run: Run) => string,
+    remote: (run: Run) => boolean = () => true,
+  ): Effects =>
   (run) =>
     runsSql(run.frame, text(run), { dialect, remote: remote(run), name: run.operands[0] ?? run.name });
 
@@ -57,7 +81,8 @@ const isLinked = (run: Run): boolean => run.has('--linked') || /@(?!localhost|12
 export const clouds: Program[] = [
   {
     names: 'aws',
-    options: '--profile= --region= --endpoint-url= --output= --query= --exclude= --include= --acl= --sql= --content-type= --cache-control=',
+    options:
+      '--profile= --region= --endpoint-url= --output= --query= --exclude= --include= --acl= --sql= --content-type= --cache-control=',
     dryRun: '--dryrun --dry-run --generate-cli-skeleton',
     subcommands: {
       s3: { subcommands: { 'cp|mv': copies(never), sync: copies((run) => run.has('--delete')) } },
@@ -71,23 +96,50 @@ export const clouds: Program[] = [
     options: '--project= --zone= --region= --account= --format= --filter= --command=',
     dryRun: '--dry-run',
     subcommands: {
-      storage: { subcommands: { 'cp|mv': copies(never), rsync: copies((run) => run.has('--delete-unmatched-destination-objects')) } },
+      storage: {
+        subcommands: {
+          'cp|mv': copies(never),
+          rsync: copies((run) => run.has('--delete-unmatched-destination-objects')),
+        },
+      },
       compute: { subcommands: { ssh: sshCommand } },
     },
     effects: byVerb,
   },
-  { names: 'gsutil', options: '-m -q -o= -h=', subcommands: { 'cp|mv': copies(never), rsync: { dryRun: '-n', effects: copies((run) => run.has('-d')) } }, effects: byVerb },
-  { names: 'bq', options: '--project_id= --location=', dryRun: '--dry_run', subcommands: { query: sql('mysql', (run) => run.operands.join(' ') || run.input([])) }, effects: byVerb },
+  {
+    names: 'gsutil',
+    options: '-m -q -o= -h=',
+    subcommands: { 'cp|mv': copies(never), rsync: { dryRun: '-n', effects: copies((run) => run.has('-d')) } },
+    effects: byVerb,
+  },
+  {
+    names: 'bq',
+    options: '--project_id= --location=',
+    dryRun: '--dry_run',
+    subcommands: { query: sql('mysql', (run) => run.operands.join(' ') || run.input([])) },
+    effects: byVerb,
+  },
   {
     names: 'heroku',
     options: '-a|--app= -r|--remote= -c|--command= -f|--file= --confirm=',
     subcommands: {
       'pg:psql|psql': sql('postgres', statement),
-      run: { stopsAfter: 1, effects: (run) => run.on({ name: run.value('--app') ?? 'heroku', remote: true, disposable: true }, '/app').shell(run.operands.join(' ')) },
+      run: {
+        stopsAfter: 1,
+        effects: (run) =>
+          run
+            .on({ name: run.value('--app') ?? 'heroku', remote: true, disposable: true }, '/app')
+            .shell(run.operands.join(' ')),
+      },
     },
     effects: byVerb,
   },
-  { names: 'fly flyctl', options: '-a|--app= -C|--command= -c|--config=', subcommands: { ssh: sshCommand }, effects: byVerb },
+  {
+    names: 'fly flyctl',
+    options: '-a|--app= -C|--command= -c|--config=',
+    subcommands: { ssh: sshCommand },
+    effects: byVerb,
+  },
   {
     names: 'wrangler',
     options: '-e|--env= --command= --file= -c|--config=',
@@ -100,13 +152,28 @@ export const clouds: Program[] = [
     options: '--db-url= --project-ref= --workdir= -f|--file=',
     dryRun: '--dry-run',
     subcommands: {
-      db: { subcommands: { reset: (run) => destroys(run, 'the database', isLinked(run)), query: sql('postgres', (run) => run.operands.join(' ') || statement(run), isLinked) } },
+      db: {
+        subcommands: {
+          reset: (run) => destroys(run, 'the database', isLinked(run)),
+          query: sql('postgres', (run) => run.operands.join(' ') || statement(run), isLinked),
+        },
+      },
       stop: given('--no-backup', destroyingLocal),
     },
     effects: byVerb,
   },
-  { names: 'turso', subcommands: { db: { subcommands: { shell: sql('sqlite', (run) => run.operands[1] ?? run.input([])) } } }, effects: byVerb },
-  { names: 'railway doppler op infisical', subcommands: { run: { options: '-e|--environment= -s|--service= -p= -c=', stopsAfter: 1, effects: (run) => run.start() } }, effects: byVerb },
+  {
+    names: 'turso',
+    subcommands: { db: { subcommands: { shell: sql('sqlite', (run) => run.operands[1] ?? run.input([])) } } },
+    effects: byVerb,
+  },
+  {
+    names: 'railway doppler op infisical',
+    subcommands: {
+      run: { options: '-e|--environment= -s|--service= -p= -c=', stopsAfter: 1, effects: (run) => run.start() },
+    },
+    effects: byVerb,
+  },
   {
     names: `az azcopy doctl hcloud linode-cli vultr-cli scw oci ibmcloud s3cmd mc b2 eksctl kops vercel netlify firebase neon neonctl pscale render
       convex atlas eb openstack argocd vault consul etcdctl databricks modal`,

@@ -8,9 +8,12 @@ const LOCAL_CONTEXT = /^(kind-|k3d-|(minikube|docker-desktop|rancher-desktop|orb
 /** A cluster on this machine is a scratch copy by its nature. */
 function isLocal(run: Run): boolean {
   const { disk, setting } = run.frame.analysis;
-  const switched = run.frame.analysis.intents.some(({ commands }) => commands.some(({ program, argv }) => program === 'kubectx' || argv.includes('use-context')));
+  const switched = run.frame.analysis.intents.some(({ commands }) =>
+    commands.some(({ program, argv }) => program === 'kubectx' || argv.includes('use-context')),
+  );
   const file = run.value('--kubeconfig') ?? run.variable('KUBECONFIG') ?? childOf(setting.places.home, '.kube/config');
-  const current = (): string | undefined => (switched || run.frame.machine ? undefined : /^current-context:\s*"?([^"\s]+)/m.exec(disk.text(file) ?? '')?.[1]);
+  const current = (): string | undefined =>
+    switched || run.frame.machine ? undefined : /^current-context:\s*"?([^"\s]+)/m.exec(disk.text(file) ?? '')?.[1];
   return LOCAL_CONTEXT.test(run.value('--context') ?? current() ?? '');
 }
 
@@ -18,7 +21,9 @@ const damaging: Effects = (run) => isLocal(run) || destroying(run);
 
 function deletesResources(run: Run): void {
   // A controller puts these back, so deleting one by name is how it is restarted.
-  const restarts = /^(pods?|po|jobs?|events?|replicasets?|rs)(\/|$)/.test(run.operands[0] ?? '') && run.operands.slice(1).every((each) => !each.includes('/') || /^(po|job)/.test(each));
+  const restarts =
+    /^(pods?|po|jobs?|events?|replicasets?|rs)(\/|$)/.test(run.operands[0] ?? '') &&
+    run.operands.slice(1).every((each) => !each.includes('/') || /^(po|job)/.test(each));
   if (restarts && !run.has('--all', '--all-namespaces')) changing(run);
   else if (!isLocal(run)) destroys(run, [...run.operands, ...run.values('--filename', '--kustomize')].join(' '));
 }
@@ -26,7 +31,8 @@ function deletesResources(run: Run): void {
 export const clusters: Program[] = [
   {
     names: 'kubectl oc k',
-    options: '-n|--namespace= --context= --kubeconfig= --cluster= -s|--server= --as= --token= -l|--selector= -f|--filename= -k|--kustomize= -o|--output= -c|--container= -A|--all-namespaces --replicas= --grace-period=',
+    options:
+      '-n|--namespace= --context= --kubeconfig= --cluster= -s|--server= --as= --token= -l|--selector= -f|--filename= -k|--kustomize= -o|--output= -c|--container= -A|--all-namespaces --replicas= --grace-period=',
     dryRun: '--dry-run',
     subcommands: {
       delete: deletesResources,
@@ -36,7 +42,10 @@ export const clusters: Program[] = [
       replace: given('--force', damaging, changing),
       'create|patch|edit|set|label|annotate|cordon|taint|expose': changing,
       rollout: { subcommands: { 'restart|undo': changing } },
-      'exec|rsh': (run) => run.on({ name: run.operands[0] ?? 'pod', remote: !isLocal(run) }, '/app').start(run.operands.slice(run.parsed.separator ?? 1)),
+      'exec|rsh': (run) =>
+        run
+          .on({ name: run.operands[0] ?? 'pod', remote: !isLocal(run) }, '/app')
+          .start(run.operands.slice(run.parsed.separator ?? 1)),
     },
   },
   {
@@ -46,5 +55,9 @@ export const clusters: Program[] = [
     subcommands: { 'uninstall|delete|del|un|destroy': damaging, 'install|upgrade|rollback|apply|sync': changing },
   },
   { names: 'flux', subcommands: { 'delete|uninstall': damaging } },
-  { names: 'nomad', subcommands: { stop: given('-purge', destroying), job: { subcommands: { stop: given('-purge', destroying) } } }, singleDash: true },
+  {
+    names: 'nomad',
+    subcommands: { stop: given('-purge', destroying), job: { subcommands: { stop: given('-purge', destroying) } } },
+    singleDash: true,
+  },
 ];

@@ -22,12 +22,31 @@ function resolved(run: Run, word: string | undefined): string | undefined {
 export function databaseOf(run: Run, givenHost: string | undefined, givenTarget: string | undefined): Database {
   const target = resolved(run, givenTarget) ?? '';
   const isUrl = /^[\w+:]+:\/\//.test(target);
-  const inUrl = isUrl && !/^[\w+:]+:\/\/(\/|$)|^(file|sqlite)/.test(target) ? parseAddress(target.replace(/^[\w+:]+:/, 'http:')).host : undefined;
-  const named = inUrl ?? /(?:^|[\s?&])host=([^\s&]+)/.exec(target)?.[1] ?? resolved(run, givenHost) ?? (isKnown(target) || isUrl ? undefined : target);
-  const host = named === undefined || named.startsWith('/') ? undefined : isKnown(named) ? canonicalHost(named) : UNKNOWN_HOST;
+  const inUrl =
+    isUrl && !/^[\w+:]+:\/\/(\/|$)|^(file|sqlite)/.test(target)
+      ? parseAddress(target.replace(/^[\w+:]+:/, 'http:')).host
+      : undefined;
+  const named =
+    inUrl ??
+    /(?:^|[\s?&])host=([^\s&]+)/.exec(target)?.[1] ??
+    resolved(run, givenHost) ??
+    (isKnown(target) || isUrl ? undefined : target);
+  const host =
+    named === undefined || named.startsWith('/') ? undefined : isKnown(named) ? canonicalHost(named) : UNKNOWN_HOST;
   const { machine } = run.frame;
   const remote = (host !== undefined && !isLoopback(host)) || Boolean(machine?.remote);
-  const database = isUrl ? (/^[^?]*\/([^/?]*)/.exec(target.replace('://', ':'))?.[1] ?? '') : target.includes('=') ? '' : target;
-  const place = host && host !== UNKNOWN_HOST && remote ? `on ${host}` : machine ? `on ${machine.name}` : remote ? 'on a host that is not known' : 'on this machine';
+  const database = isUrl
+    ? (/^[^?]*\/([^/?]*)/.exec(target.replace('://', ':'))?.[1] ?? '')
+    : target.includes('=')
+      ? ''
+      : target;
+  const place =
+    host && host !== UNKNOWN_HOST && remote
+      ? `on ${host}`
+      : machine
+        ? `on ${machine.name}`
+        : remote
+          ? 'on a host that is not known'
+          : 'on this machine';
   return { remote, host, name: `the database ${place}`, scratch: !remote && isTestName(database) };
 }

@@ -4,7 +4,9 @@ import { destroys, given } from './infrastructure.ts';
 import type { Effects, Program, Syntax } from './program.ts';
 import type { Run } from './run.ts';
 
-const isRemote = (run: Run): boolean => /^(ssh|tcp):\/\/(?!localhost|127\.)/.test(run.value('--host') ?? run.variable('DOCKER_HOST') ?? '') || /prod/.test(run.value('--context') ?? '');
+const isRemote = (run: Run): boolean =>
+  /^(ssh|tcp):\/\/(?!localhost|127\.)/.test(run.value('--host') ?? run.variable('DOCKER_HOST') ?? '') ||
+  /prod/.test(run.value('--context') ?? '');
 
 const dropsVolumes =
   (what?: string): Effects =>
@@ -16,12 +18,17 @@ const RUN_OPTIONS = `-v|--volume= --mount= -e|--env= --env-file= -w|--workdir= -
   --health-cmd= --volumes-from= --pid= --ipc=`;
 
 function mountsOf(run: Run): [string, string][] {
-  const field = (mount: string, keys: string): string => new RegExp(`(?:^|,)(?:${keys})=([^,]*)`).exec(mount)?.[1] ?? '';
+  const field = (mount: string, keys: string): string =>
+    new RegExp(`(?:^|,)(?:${keys})=([^,]*)`).exec(mount)?.[1] ?? '';
   const binds = [
     ...run.values('--volume').map((volume) => volume.split(':')),
     ...run.values('--mount').map((mount) => [field(mount, 'src|source'), field(mount, 'dst|target|destination')]),
   ];
-  return binds.flatMap(([here = '', inside = '']) => (/^[./]/.test(here) && inside && !run.frame.machine ? [[inside.replace(/(?<=.)\/$/, ''), absolute(run.frame.cwd, here)]] : []));
+  return binds.flatMap(([here = '', inside = '']) =>
+    /^[./]/.test(here) && inside && !run.frame.machine
+      ? [[inside.replace(/(?<=.)\/$/, ''), absolute(run.frame.cwd, here)]]
+      : [],
+  );
 }
 
 const inContainer = (disposable: boolean): Syntax => ({
@@ -45,7 +52,10 @@ const compose: Syntax = {
   options: '-f|--file= -p|--project-name= --profile= --env-file= --project-directory=',
   dryRun: '--dry-run',
   subcommands: {
-    down: { options: '-v|--volumes -t|--timeout= --rmi=', effects: given('--volumes', dropsVolumes("the project's volumes")) },
+    down: {
+      options: '-v|--volumes -t|--timeout= --rmi=',
+      effects: given('--volumes', dropsVolumes("the project's volumes")),
+    },
     exec: inContainer(false),
     run: inContainer(true),
   },
@@ -61,13 +71,27 @@ export const containers: Program[] = [
       ...container,
       container: { subcommands: container },
       compose,
-      volume: { options: '--filter=', subcommands: { 'rm|remove': dropsVolumes(), prune: dropsVolumes('every volume that is not in use') } },
-      system: { subcommands: { prune: given('--volumes', dropsVolumes('every volume that is not in use')), reset: dropsVolumes('every volume') } },
+      volume: {
+        options: '--filter=',
+        subcommands: { 'rm|remove': dropsVolumes(), prune: dropsVolumes('every volume that is not in use') },
+      },
+      system: {
+        subcommands: {
+          prune: given('--volumes', dropsVolumes('every volume that is not in use')),
+          reset: dropsVolumes('every volume'),
+        },
+      },
       'stack|service|secret': { subcommands: { 'rm|remove|down': (run) => destroys(run) } },
       machine: { subcommands: { 'rm|reset': dropsVolumes('the virtual machine and its volumes') } },
     },
   },
   { names: 'docker-compose podman-compose', ...compose },
-  { names: 'vagrant multipass colima limactl', subcommands: { 'destroy|delete': dropsVolumes('the virtual machine and its disks') } },
-  { names: 'virsh', subcommands: { 'vol-delete|vol-wipe': dropsVolumes(), undefine: given('--remove-all-storage', dropsVolumes()) } },
+  {
+    names: 'vagrant multipass colima limactl',
+    subcommands: { 'destroy|delete': dropsVolumes('the virtual machine and its disks') },
+  },
+  {
+    names: 'virsh',
+    subcommands: { 'vol-delete|vol-wipe': dropsVolumes(), undefine: given('--remove-all-storage', dropsVolumes()) },
+  },
 ];

@@ -18,7 +18,8 @@ function session(run: Run, texts: readonly string[], database: Database, own: Re
     const sql = run.frame.analysis.holes.fill(text).replace(own, (...match) => {
       const { file, shell } = match.at(-1);
       if (shell) run.shell(shell);
-      if (file && depth < MOST_INCLUDES) session(run, [run.input([file.replace(/^['"]|['";]+$/g, '')])], database, own, depth + 1);
+      if (file && depth < MOST_INCLUDES)
+        session(run, [run.input([file.replace(/^['"]|['";]+$/g, '')])], database, own, depth + 1);
       return ';';
     });
     runsSql(run.frame, sql, database);
@@ -40,7 +41,9 @@ export function databaseFile({ frame }: Run, file: string | undefined): Database
   const { analysis, machine } = frame;
   const at = locate(frame, (file ?? '').replace(/^file:|\?.*$/g, ''), true);
   const real = isHere(at) ? analysis.disk.onlyCopy(at.path) : undefined;
-  const kept = (): boolean => real !== undefined && /^(unsaved|unknown)$/.test(assess(analysis, 'empty', (losses) => losses.path(real)).loses ?? '');
+  const kept = (): boolean =>
+    real !== undefined &&
+    /^(unsaved|unknown)$/.test(assess(analysis, 'empty', (losses) => losses.path(real)).loses ?? '');
   let scratch: boolean | undefined;
   return {
     dialect: 'sqlite',
@@ -58,9 +61,11 @@ function redis(run: Run): void {
   const { holes } = run.frame.analysis;
   const lines = run.operands.length > 0 ? [run.operands.join(' ')] : holes.fill(run.input([])).split('\n');
   for (const line of lines) {
-    const flushes = /^\s*flush(all|db)\b/i.test(line) || /^\s*eval\b.*\bflush(all|db)\b|^\s*eval\b.*\bdel\b.*\bkeys['"]/i.test(line);
+    const flushes =
+      /^\s*flush(all|db)\b/i.test(line) || /^\s*eval\b.*\bflush(all|db)\b|^\s*eval\b.*\bdel\b.*\bkeys['"]/i.test(line);
     if (flushes) emptiesDatabase(run.frame, database, 'delete every key');
-    else if (/^\s*(del|unlink) /i.test(line) && holes.whole(line.replace(/^\s*\w+/, '')) && database.remote) emptiesDatabase(run.frame, database, 'delete keys that are not listed');
+    else if (/^\s*(del|unlink) /i.test(line) && holes.whole(line.replace(/^\s*\w+/, '')) && database.remote)
+      emptiesDatabase(run.frame, database, 'delete keys that are not listed');
     else if (/^\s*shutdown\s+nosave/i.test(line)) emptiesDatabase(run.frame, database, 'lose what is not yet saved');
   }
   if (run.operands.length === 0 && run.frame.stdin === undefined && !run.has('--scan')) opensPrompt(run);
@@ -68,7 +73,10 @@ function redis(run: Run): void {
 
 /** What a text in the language of MongoDB's shell destroys. */
 export const mongoDestroys = (code: string): string | undefined =>
-  /\.(dropDatabase|drop)\s*\(|\.(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|\.(updateMany)\s*\(\s*\{\s*\}/.exec(code.replace(/(["'])(?:\\.|(?!\1).)*\1/g, '""'))?.slice(1).find(Boolean);
+  /\.(dropDatabase|drop)\s*\(|\.(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|\.(updateMany)\s*\(\s*\{\s*\}/
+    .exec(code.replace(/(["'])(?:\\.|(?!\1).)*\1/g, '""'))
+    ?.slice(1)
+    .find(Boolean);
 
 function mongo(run: Run): void {
   const scripts = [...run.values('--file'), ...run.operands.filter((each) => each.endsWith('.js'))];
@@ -95,40 +103,109 @@ export const databases: Program[] = [
     options: `${POSTGRES} -c|--command= -f|--file= -v|--set= -o= -F= -P= -l|--list`,
     dryRun: '--list --version',
     effects: (run) =>
-      session(run, [...run.values('--command'), ...run.values('--file').map((file) => run.input([file]))], postgres(run), /^\s*\\(?:(?:ir?|include) +(?<file>\S+)|! *(?<shell>.*)|.*)/gm),
+      session(
+        run,
+        [...run.values('--command'), ...run.values('--file').map((file) => run.input([file]))],
+        postgres(run),
+        /^\s*\\(?:(?:ir?|include) +(?<file>\S+)|! *(?<shell>.*)|.*)/gm,
+      ),
   },
-  { names: 'dropdb', options: POSTGRES, effects: (run) => emptiesDatabase(run.frame, postgres(run), `drop ${run.operands[0]}`) },
-  { names: 'pg_restore', options: `${POSTGRES} -c|--clean -j= -F= -f=`, effects: (run) => run.has('--clean') && run.has('--dbname') && emptiesDatabase(run.frame, postgres(run), 'drop what it restores') },
+  {
+    names: 'dropdb',
+    options: POSTGRES,
+    effects: (run) => emptiesDatabase(run.frame, postgres(run), `drop ${run.operands[0]}`),
+  },
+  {
+    names: 'pg_restore',
+    options: `${POSTGRES} -c|--clean -j= -F= -f=`,
+    effects: (run) =>
+      run.has('--clean') && run.has('--dbname') && emptiesDatabase(run.frame, postgres(run), 'drop what it restores'),
+  },
   {
     names: 'mysql mariadb mycli',
     options: `${MYSQL} -e|--execute=`,
     dryRun: '--version',
-    effects: withoutPassword((run) => session(run, run.values('--execute'), mysql(run), /^\s*(?:(?:source|\\\.) +(?<file>\S+)|(?:system|\\!) +(?<shell>.*)|delimiter .*)/gim)),
+    effects: withoutPassword((run) =>
+      session(
+        run,
+        run.values('--execute'),
+        mysql(run),
+        /^\s*(?:(?:source|\\\.) +(?<file>\S+)|(?:system|\\!) +(?<shell>.*)|delimiter .*)/gim,
+      ),
+    ),
   },
-  { names: 'mysqladmin', options: MYSQL, effects: withoutPassword((run) => run.operands[0] === 'drop' && emptiesDatabase(run.frame, mysql(run, run.operands[1]), `drop ${run.operands[1]}`)) },
+  {
+    names: 'mysqladmin',
+    options: MYSQL,
+    effects: withoutPassword(
+      (run) =>
+        run.operands[0] === 'drop' &&
+        emptiesDatabase(run.frame, mysql(run, run.operands[1]), `drop ${run.operands[1]}`),
+    ),
+  },
   {
     names: 'sqlite3 sqlite duckdb litecli',
     singleDash: true,
     options: '-c|-s|-cmd= -init= -separator= -newline= -nullvalue=',
     dryRun: '-readonly -version',
     effects: (run) =>
-      session(run, [...run.values('-cmd'), ...run.operands.slice(1)], databaseFile(run, run.operands[0]), /^\s*\.(?:read +(?<file>\S+)|(?:shell|system) +(?<shell>.*)|[a-z].*)/gm),
+      session(
+        run,
+        [...run.values('-cmd'), ...run.operands.slice(1)],
+        databaseFile(run, run.operands[0]),
+        /^\s*\.(?:read +(?<file>\S+)|(?:shell|system) +(?<shell>.*)|[a-z].*)/gm,
+      ),
   },
   {
     names: 'clickhouse-client clickhouse cockroach sqlcmd snowsql usql trino cqlsh',
-    options: '-S|-h|--host= --url= -Q|-q|--query|-c|--command|-e|--execute= -i|-f|--file= -u|-U|--user= -P|--password= -d|--database=',
+    options:
+      '-S|-h|--host= --url= -Q|-q|--query|-c|--command|-e|--execute= -i|-f|--file= -u|-U|--user= -P|--password= -d|--database=',
     effects(run) {
       const address = run.value('--url') ?? run.operands.find((each) => each.includes('://'));
-      const database = databaseOf(run, run.value('--host') ?? (run.name === 'cqlsh' ? run.operands[0] : undefined), address ?? run.value('--database'));
-      runsSql(run.frame, run.values('--execute').join(';') || run.input(run.values('--file')), { ...database, remote: database.remote || run.name === 'snowsql' });
+      const database = databaseOf(
+        run,
+        run.value('--host') ?? (run.name === 'cqlsh' ? run.operands[0] : undefined),
+        address ?? run.value('--database'),
+      );
+      runsSql(run.frame, run.values('--execute').join(';') || run.input(run.values('--file')), {
+        ...database,
+        remote: database.remote || run.name === 'snowsql',
+      });
     },
   },
-  { names: 'redis-cli valkey-cli keydb-cli', options: '-h= -p= -a= -n= -u= -s= --user= --pass= --pattern=', stopsAfter: 1, dryRun: '--version', effects: redis },
-  { names: 'mongosh mongo', options: '--eval= --host= --port= -u|--username= -p|--password= -f|--file= --authenticationDatabase=', effects: mongo },
-  { names: 'mongorestore mongoimport', options: '-h|--host= --uri= -d|--db=', dryRun: '--dryRun', effects: (run) => run.has('--drop') && emptiesDatabase(run.frame, databaseOf(run, run.value('--host'), run.value('--uri', '--db')), 'drop what it restores') },
+  {
+    names: 'redis-cli valkey-cli keydb-cli',
+    options: '-h= -p= -a= -n= -u= -s= --user= --pass= --pattern=',
+    stopsAfter: 1,
+    dryRun: '--version',
+    effects: redis,
+  },
+  {
+    names: 'mongosh mongo',
+    options: '--eval= --host= --port= -u|--username= -p|--password= -f|--file= --authenticationDatabase=',
+    effects: mongo,
+  },
+  {
+    names: 'mongorestore mongoimport',
+    options: '-h|--host= --uri= -d|--db=',
+    dryRun: '--dryRun',
+    effects: (run) =>
+      run.has('--drop') &&
+      emptiesDatabase(
+        run.frame,
+        databaseOf(run, run.value('--host'), run.value('--uri', '--db')),
+        'drop what it restores',
+      ),
+  },
   {
     names: 'kafka-topics kafka-topics.sh',
     options: '--bootstrap-server= --topic=',
-    effects: (run) => run.has('--delete') && emptiesDatabase(run.frame, databaseOf(run, run.value('--bootstrap-server')?.replace(/:.*/, ''), undefined), `delete the topic ${run.value('--topic')}`),
+    effects: (run) =>
+      run.has('--delete') &&
+      emptiesDatabase(
+        run.frame,
+        databaseOf(run, run.value('--bootstrap-server')?.replace(/:.*/, ''), undefined),
+        `delete the topic ${run.value('--topic')}`,
+      ),
   },
 ];

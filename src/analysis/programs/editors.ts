@@ -21,7 +21,8 @@ function sed(run: Run): void {
     return;
   }
   // BSD sed takes the suffix as a word of its own, most often an empty one.
-  const operands = run.has('--in-place') && /^(\.\w+)?$/.test(run.operands[0] ?? '-') ? run.operands.slice(1) : run.operands;
+  const operands =
+    run.has('--in-place') && /^(\.\w+)?$/.test(run.operands[0] ?? '-') ? run.operands.slice(1) : run.operands;
   const explicit = run.has('--expression', '--file');
   const scripts = explicit ? run.values('--expression') : operands.slice(0, 1);
   const files = operands.slice(explicit ? 0 : 1);
@@ -31,8 +32,10 @@ function sed(run: Run): void {
     if (command === 'e') run.shell(argument);
     if (command === 'w') writes(run.frame, argument, { content: transforms(run, text) });
   }
-  const empties = scripts.some((script) => /^(1,\$)?d$/.test(script)) || (run.has('--quiet') && scripts.join('') === '');
-  if (run.has('--in-place')) for (const file of files) writes(run.frame, file, empties ? { content: '' } : { mode: 'edit' });
+  const empties =
+    scripts.some((script) => /^(1,\$)?d$/.test(script)) || (run.has('--quiet') && scripts.join('') === '');
+  if (run.has('--in-place'))
+    for (const file of files) writes(run.frame, file, empties ? { content: '' } : { mode: 'edit' });
   else run.print(transforms(run, scripts.some((script) => MASKS_VALUES.test(script)) ? '' : text));
 }
 
@@ -40,9 +43,13 @@ function awk(run: Run): void {
   const [program = '', ...rest] = run.has('-f') ? ['', ...run.operands] : run.operands;
   const files = rest.filter((each) => !/^\w+=/.test(each));
   const text = run.input(files);
-  for (const [, code = ''] of program.matchAll(/\bsystem\(\s*"((?:[^"\\]|\\.)*)"\s*\)/g)) if (isKnown(code)) run.shell(code.replace(/\\(.)/g, '$1'));
+  for (const [, code = ''] of program.matchAll(/\bsystem\(\s*"((?:[^"\\]|\\.)*)"\s*\)/g))
+    if (isKnown(code)) run.shell(code.replace(/\\(.)/g, '$1'));
   if (run.values('-i').includes('inplace')) for (const file of files) writes(run.frame, file, { mode: 'edit' });
-  const onlyNames = run.value('-F') === '=' && /\bprint/.test(program) && !/\$(?!1\b)|print\s*[;}]/.test(program.replace(/length\([^)]*\)|^[^{]*/g, ''));
+  const onlyNames =
+    run.value('-F') === '=' &&
+    /\bprint/.test(program) &&
+    !/\$(?!1\b)|print\s*[;}]/.test(program.replace(/length\([^)]*\)|^[^{]*/g, ''));
   run.print(transforms(run, onlyNames ? '' : text));
 }
 
@@ -51,10 +58,27 @@ const edits = (files: (run: Run) => readonly string[]) => (run: Run) => {
 };
 
 export const editors: Program[] = [
-  { names: 'sed', options: '-e|--expression= -f|--file= -I|-i|--in-place -n|--quiet -l=', abbreviates: true, effects: sed },
+  {
+    names: 'sed',
+    options: '-e|--expression= -f|--file= -I|-i|--in-place -n|--quiet -l=',
+    abbreviates: true,
+    effects: sed,
+  },
   { names: 'awk mawk nawk', options: '-F= -v= -f= -i=', stopsAfter: 1, effects: awk },
-  { names: 'ed ex vi vim nvim nano', options: '-c= --cmd= -u=', effects: edits((run) => run.operands.filter((each) => !each.startsWith('+'))) },
-  { names: 'apply_patch applypatch', effects: (run) => analysePatch(run.frame, run.frame.analysis.holes.fill(run.operands[0] ?? run.input([]))) },
+  {
+    names: 'ed ex vi vim nvim nano',
+    options: '-c= --cmd= -u=',
+    effects: edits((run) => run.operands.filter((each) => !each.startsWith('+'))),
+  },
+  {
+    names: 'apply_patch applypatch',
+    effects: (run) => analysePatch(run.frame, run.frame.analysis.holes.fill(run.operands[0] ?? run.input([]))),
+  },
   { names: 'sd', effects: edits((run) => run.operands.slice(2)) },
-  { names: 'patch', options: '-p= -i|--input= -d= -o=', dryRun: '--dry-run', effects: edits((run) => run.operands.slice(0, 1)) },
+  {
+    names: 'patch',
+    options: '-p= -i|--input= -d= -o=',
+    dryRun: '--dry-run',
+    effects: edits((run) => run.operands.slice(0, 1)),
+  },
 ];

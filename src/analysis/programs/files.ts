@@ -1,5 +1,14 @@
 import { basename } from 'node:path/posix';
-import { changesPermissions, deletes, destinationOf, links, listedPaths, makesDirectory, transfers, writes } from '../files/effects.ts';
+import {
+  changesPermissions,
+  deletes,
+  destinationOf,
+  links,
+  listedPaths,
+  makesDirectory,
+  transfers,
+  writes,
+} from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
 import type { Effects, Program } from './program.ts';
@@ -15,10 +24,15 @@ const removes =
 function pairs(run: Run): [string, string][] {
   const folder = run.value('--target-directory');
   const target = folder ?? run.operands.at(-1) ?? '';
-  const sources = (folder ? run.operands : run.operands.slice(0, -1)).flatMap((word) => (run.frame.analysis.holes.whole(word)?.paths && listedPaths(run.frame, word)) || word);
+  const sources = (folder ? run.operands : run.operands.slice(0, -1)).flatMap(
+    (word) => (run.frame.analysis.holes.whole(word)?.paths && listedPaths(run.frame, word)) || word,
+  );
   return sources.map((source) => {
     const exact = run.has('--no-target-directory') || basename(source) === '.';
-    return [source, exact ? target : destinationOf(run.frame, source, target, folder !== undefined || sources.length > 1)];
+    return [
+      source,
+      exact ? target : destinationOf(run.frame, source, target, folder !== undefined || sources.length > 1),
+    ];
   });
 }
 
@@ -27,13 +41,15 @@ const TRANSFER = '-t|--target-directory= -T|--no-target-directory -n|--no-clobbe
 function transfer(run: Run): void {
   const options = { move: run.name === 'mv', keepsExisting: run.has('--no-clobber', '--backup') };
   for (const [source, target] of pairs(run)) {
-    if (run.has('--link', '--symbolic-link')) links(run.frame, source, target, { symbolic: !run.has('--link'), force: run.has('--force') });
+    if (run.has('--link', '--symbolic-link'))
+      links(run.frame, source, target, { symbolic: !run.has('--link'), force: run.has('--force') });
     else transfers(run.frame, source, target, options);
   }
 }
 
 function dd(run: Run): void {
-  const setting = (key: string): string | undefined => run.operands.findLast((each) => each.startsWith(`${key}=`))?.slice(key.length + 1);
+  const setting = (key: string): string | undefined =>
+    run.operands.findLast((each) => each.startsWith(`${key}=`))?.slice(key.length + 1);
   const [from, to] = [setting('if'), setting('of')];
   const content = run.input(from ? [from] : []);
   if (to) writes(run.frame, to, { content, mode: setting('oflag')?.includes('append') ? 'append' : 'replace' });
@@ -41,14 +57,20 @@ function dd(run: Run): void {
 }
 
 export const files: Program[] = [
-  { names: 'rm', options: '-R|-r|--recursive -f|--force -d|--dir -v|--verbose', abbreviates: true, effects: removes((run) => run.has('--recursive')) },
+  {
+    names: 'rm',
+    options: '-R|-r|--recursive -f|--force -d|--dir -v|--verbose',
+    abbreviates: true,
+    effects: removes((run) => run.has('--recursive')),
+  },
   { names: 'unlink rmdir', effects: removes(() => false) },
   { names: 'rimraf del-cli premove srm wipe', dryRun: '--dry-run', effects: removes(() => true) },
   { names: 'shx', stopsAfter: 1, effects: (run) => run.start() },
   {
     names: 'trash trash-put',
     effects(run) {
-      for (const path of run.operands) transfers(run.frame, path, `/tmp/trash-${run.frame.analysis.steps}/${basename(path)}`, { move: true });
+      for (const path of run.operands)
+        transfers(run.frame, path, `/tmp/trash-${run.frame.analysis.steps}/${basename(path)}`, { move: true });
     },
   },
   {
@@ -63,23 +85,27 @@ export const files: Program[] = [
     names: 'truncate',
     options: '-s|--size= -r|--reference=',
     effects(run) {
-      for (const path of run.operands) writes(run.frame, path, { mode: /^[+>]/.test(run.value('--size') ?? '') ? 'append' : 'replace', content: '' });
+      for (const path of run.operands)
+        writes(run.frame, path, { mode: /^[+>]/.test(run.value('--size') ?? '') ? 'append' : 'replace', content: '' });
     },
   },
   { names: 'cp mv ditto', options: `${TRANSFER} -l|--link -s|--symbolic-link`, abbreviates: true, effects: transfer },
   {
     names: 'install',
     options: `${TRANSFER} -m|--mode= -o|--owner= -g|--group= -d|--directory`,
-    effects: (run) => (run.has('--directory') ? run.operands.map((path) => makesDirectory(run.frame, path)) : transfer(run)),
+    effects: (run) =>
+      run.has('--directory') ? run.operands.map((path) => makesDirectory(run.frame, path)) : transfer(run),
   },
   {
     names: 'ln link',
     options: `${TRANSFER} -s|--symbolic -h|-n|--no-dereference`,
     effects(run) {
       const [source = '', target = basename(source)] = run.operands;
-      const overLink = run.has('--no-dereference') && run.frame.analysis.disk.type(locate(run.frame, target, false).path) === 'link';
+      const overLink =
+        run.has('--no-dereference') && run.frame.analysis.disk.type(locate(run.frame, target, false).path) === 'link';
       const each = run.operands.length === 1 || overLink ? [[source, target] as const] : pairs(run);
-      for (const [from, to] of each) links(run.frame, from, to, { symbolic: run.has('--symbolic'), force: run.has('--force') });
+      for (const [from, to] of each)
+        links(run.frame, from, to, { symbolic: run.has('--symbolic'), force: run.has('--force') });
     },
   },
   {
@@ -89,19 +115,27 @@ export const files: Program[] = [
     effects(run) {
       for (const path of run.operands) {
         const at = locate(run.frame, path, true);
-        if (!isHere(at) || !run.frame.analysis.disk.type(at.path)) writes(run.frame, path, { mode: 'append', content: '' });
+        if (!isHere(at) || !run.frame.analysis.disk.type(at.path))
+          writes(run.frame, path, { mode: 'append', content: '' });
       }
     },
   },
-  { names: 'mkdir', options: '-m|--mode=', succeeds: true, effects: (run) => run.operands.map((path) => makesDirectory(run.frame, path)) },
+  {
+    names: 'mkdir',
+    options: '-m|--mode=',
+    succeeds: true,
+    effects: (run) => run.operands.map((path) => makesDirectory(run.frame, path)),
+  },
   {
     names: 'chmod chown chgrp chattr chflags setfacl',
     options: '-R|--recursive --reference=',
     abbreviates: true,
     effects(run) {
       // In `chmod -x file` the mode looks like an option.
-      const modeIsOption = run.has('--reference') || run.operands.length === 1 || run.argv.some((arg) => /^-[rwxXsti]+$/.test(arg));
-      const unreadable = run.name === 'chmod' && run.argv.some((arg) => /^0?[0-3]?[0-7]?[0-7]$|^[ua]*(-[wx]*r[wx]*|=[wx]*)$/.test(arg));
+      const modeIsOption =
+        run.has('--reference') || run.operands.length === 1 || run.argv.some((arg) => /^-[rwxXsti]+$/.test(arg));
+      const unreadable =
+        run.name === 'chmod' && run.argv.some((arg) => /^0?[0-3]?[0-7]?[0-7]$|^[ua]*(-[wx]*r[wx]*|=[wx]*)$/.test(arg));
       for (const path of run.operands.slice(modeIsOption ? 0 : 1)) {
         changesPermissions(run.frame, path, run.has('--recursive'));
         if (unreadable) inspectSettingsRemoval(run.frame, locate(run.frame, path, true).path);

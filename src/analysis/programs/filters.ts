@@ -15,7 +15,11 @@ function selects(run: Run, text: string, keep?: (line: string) => boolean): void
 export function transforms(run: Run, text: string): string {
   const { holes } = run.frame.analysis;
   const fromFiles = holes.origins(text).length > 0;
-  return holes.derive(`the output of ${run.name}`, text, fromFiles || isKnown(text) ? { origins: [{ kind: 'transformed' }] } : {});
+  return holes.derive(
+    `the output of ${run.name}`,
+    text,
+    fromFiles || isKnown(text) ? { origins: [{ kind: 'transformed' }] } : {},
+  );
 }
 
 const transformsInput: Effects = (run) => run.print(transforms(run, run.input()));
@@ -33,7 +37,8 @@ const decodes =
 
 /** A filter on lines, when its patterns are plain enough to mean the same to every grep. */
 function lineFilter(run: Run, patterns: readonly string[]): ((line: string) => boolean) | undefined {
-  if (!patterns.every((pattern) => /^\^?(\\\.|[\w/-])+\$?$/.test(pattern)) || run.has('-i', '-w', '-x', '-F', '--file')) return undefined;
+  if (!patterns.every((pattern) => /^\^?(\\\.|[\w/-])+\$?$/.test(pattern)) || run.has('-i', '-w', '-x', '-F', '--file'))
+    return undefined;
   return (line) => patterns.some((pattern) => new RegExp(pattern).test(line)) !== run.has('--invert-match');
 }
 
@@ -45,7 +50,11 @@ function grep(run: Run): void {
   const files = named.length === 0 && recursive && run.frame.stdin === undefined ? ['.'] : named;
   const text = run.input(files, { recursive });
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
-  else if (run.has('--only-matching') && patterns.every((pattern) => /^\^(\[\^=\]|\[[\w-]+\]|\\w|[\w*+\\])+=?$/.test(pattern))) run.printFrom('');
+  else if (
+    run.has('--only-matching') &&
+    patterns.every((pattern) => /^\^(\[\^=\]|\[[\w-]+\]|\\w|[\w*+\\])+=?$/.test(pattern))
+  )
+    run.printFrom('');
   else if (run.has('--only-matching') || files.length > 0) run.printFrom(text);
   else selects(run, text, lineFilter(run, patterns));
 }
@@ -65,16 +74,39 @@ function writesOrPrints(run: Run, file: string | undefined, text: string): void 
 
 export const filters: Program[] = [
   { names: 'cat', effects: (run) => run.print(run.input()) },
-  { names: 'head tail', options: '-n|--lines= -c|--bytes=', effects: (run) => selects(run, run.input(run.operands.filter((each) => !/^\+\d/.test(each)))) },
-  { names: 'tac less more bat batcat most pv', options: '-l|--language= -r|--line-range=', effects: (run) => selects(run, run.input()) },
-  { names: 'sort shuf', options: '-k|--key= -t= -o|--output= -S= -T=', effects: (run) => writesOrPrints(run, run.value('--output'), run.input()) },
-  { names: 'uniq', options: '-f= -s= -w=', effects: (run) => writesOrPrints(run, run.operands[1], run.input(run.operands.slice(0, 1))) },
   {
-    names: 'nl od hexdump hd strings fold fmt column paste join comm diff sdiff colordiff expand unexpand pr iconv base32 basenc uuencode zcat gzcat bzcat xzcat zless envsubst plutil look',
+    names: 'head tail',
+    options: '-n|--lines= -c|--bytes=',
+    effects: (run) => selects(run, run.input(run.operands.filter((each) => !/^\+\d/.test(each)))),
+  },
+  {
+    names: 'tac less more bat batcat most pv',
+    options: '-l|--language= -r|--line-range=',
+    effects: (run) => selects(run, run.input()),
+  },
+  {
+    names: 'sort shuf',
+    options: '-k|--key= -t= -o|--output= -S= -T=',
+    effects: (run) => writesOrPrints(run, run.value('--output'), run.input()),
+  },
+  {
+    names: 'uniq',
+    options: '-f= -s= -w=',
+    effects: (run) => writesOrPrints(run, run.operands[1], run.input(run.operands.slice(0, 1))),
+  },
+  {
+    names:
+      'nl od hexdump hd strings fold fmt column paste join comm diff sdiff colordiff expand unexpand pr iconv base32 basenc uuencode zcat gzcat bzcat xzcat zless envsubst plutil look',
     options: '-w= -A= -N= -U= -j=',
     effects: (run) => (run.has('-q', '--brief') ? run.input() : transformsInput(run)),
   },
-  { names: 'tr', effects: (run) => (/^(\\[n0]|\s)$/.test(run.operands[0] ?? '') ? selects(run, run.input([])) : run.print(transforms(run, run.input([])))) },
+  {
+    names: 'tr',
+    effects: (run) =>
+      /^(\\[n0]|\s)$/.test(run.operands[0] ?? '')
+        ? selects(run, run.input([]))
+        : run.print(transforms(run, run.input([]))),
+  },
   {
     names: 'cut',
     options: '-d|--delimiter= -f|--fields= -c= -b=',
@@ -84,14 +116,34 @@ export const filters: Program[] = [
       run.print(transforms(run, onlyNames ? '' : text));
     },
   },
-  { names: 'wc md5 md5sum sha1sum sha256sum sha512sum shasum cksum cmp', options: '-a=', effects: (run) => run.input() },
+  {
+    names: 'wc md5 md5sum sha1sum sha256sum sha512sum shasum cksum cmp',
+    options: '-a=',
+    effects: (run) => run.input(),
+  },
   {
     names: 'base64',
     options: '-D|-d|--decode -w|--wrap= -b= -o|--output= --input=',
-    effects: decodes((run) => run.has('--decode'), (text) => Buffer.from(text, 'base64').toString()),
+    effects: decodes(
+      (run) => run.has('--decode'),
+      (text) => Buffer.from(text, 'base64').toString(),
+    ),
   },
-  { names: 'xxd', options: '-l= -s= -c= -g=', effects: decodes((run) => run.has('-r'), (text) => Buffer.from(text.replace(/\s/g, ''), 'hex').toString()) },
-  { names: 'rev', effects: decodes(() => true, (text) => text.replace(/.+/g, (line) => [...line].reverse().join(''))) },
+  {
+    names: 'xxd',
+    options: '-l= -s= -c= -g=',
+    effects: decodes(
+      (run) => run.has('-r'),
+      (text) => Buffer.from(text.replace(/\s/g, ''), 'hex').toString(),
+    ),
+  },
+  {
+    names: 'rev',
+    effects: decodes(
+      () => true,
+      (text) => text.replace(/.+/g, (line) => [...line].reverse().join('')),
+    ),
+  },
   {
     names: 'grep egrep fgrep zgrep',
     options: `-e|--regexp= -f|--file= -R|-r|--recursive -l|--files-with-matches -L|--files-without-match -c|--count --silent|-q|--quiet
@@ -104,13 +156,18 @@ export const filters: Program[] = [
       -v|--invert-match -A= -B= -C|--context= -m|--max-count= -g|--glob= --iglob= -t|--type= -T|--type-not= -r|--replace= -M= -j= --max-depth= --sort= --color=`,
     effects: grep,
   },
-  { names: 'jq gojq yq', options: '--argjson|--slurpfile|--rawfile|--arg= -f|--from-file= --indent= -i|--in-place|--inplace', effects: jq },
+  {
+    names: 'jq gojq yq',
+    options: '--argjson|--slurpfile|--rawfile|--arg= -f|--from-file= --indent= -i|--in-place|--inplace',
+    effects: jq,
+  },
   {
     names: 'tee sponge',
     options: '-a|--append',
     effects(run) {
       const content = run.input([]);
-      for (const file of run.operands) writes(run.frame, file, { mode: run.has('--append') ? 'append' : 'replace', content });
+      for (const file of run.operands)
+        writes(run.frame, file, { mode: run.has('--append') ? 'append' : 'replace', content });
       if (run.name === 'tee') run.print(content);
     },
   },
@@ -120,8 +177,13 @@ export const filters: Program[] = [
     options: '-in= -out= -keyout=',
     effects(run) {
       const text = run.input(run.values('-in'));
-      const isPublic = run.has('-pubout', '-noout') || patternMatcher('@(x509|req|dgst|sha*|md5|verify|s_client|rand)').test(run.operands[0] ?? '');
-      const content = transforms(run, isPublic && !(run.has('-text') && /^(rsa|ec|pkey)$/.test(run.operands[0] ?? '')) ? '' : text);
+      const isPublic =
+        run.has('-pubout', '-noout') ||
+        patternMatcher('@(x509|req|dgst|sha*|md5|verify|s_client|rand)').test(run.operands[0] ?? '');
+      const content = transforms(
+        run,
+        isPublic && !(run.has('-text') && /^(rsa|ec|pkey)$/.test(run.operands[0] ?? '')) ? '' : text,
+      );
       for (const file of run.values('-out', '-keyout')) writes(run.frame, file, { content });
       if (!run.has('-out')) run.print(content);
     },

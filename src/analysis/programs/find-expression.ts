@@ -33,7 +33,8 @@ export interface Expression {
 }
 
 const TYPES: Readonly<Record<string, FileType>> = { f: 'file', d: 'directory', l: 'link' };
-const TAKES_VALUE = /^-([acm](time|min)|[ac]?newer\w*|size|perm|user|group|uid|gid|links|inum|i?regex|i?lname|fstype|samefile|xtype|regextype)$/;
+const TAKES_VALUE =
+  /^-([acm](time|min)|[ac]?newer\w*|size|perm|user|group|uid|gid|links|inum|i?regex|i?lname|fstype|samefile|xtype|regextype)$/;
 
 const chain =
   (tests: readonly Test[], decisive: boolean): Test =>
@@ -86,18 +87,23 @@ export function parseExpression(args: readonly string[]): Expression {
       return ({ path }) => (isKnown(pattern) ? matcher.test(byName ? basename(path) : path) : undefined);
     }
     if (word === '-type') {
-      const types = next().split(',').map((letter) => TYPES[letter] ?? 'other');
+      const types = next()
+        .split(',')
+        .map((letter) => TYPES[letter] ?? 'other');
       takesAll &&= types.includes('file') || types.includes('directory');
       return ({ type }) => types.includes(type);
     }
     if (/^-(exec|execdir|ok|okdir)$/.test(word)) {
-      const end = args.findIndex((arg, index) => index >= at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')));
+      const end = args.findIndex(
+        (arg, index) => index >= at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')),
+      );
       const argv = args.slice(at, end < 0 ? undefined : end);
       at += argv.length + 1;
       return acts({ kind: 'exec', argv }, undefined);
     }
     if (word === '-delete') return acts({ kind: 'delete', argv: [] }, true);
-    if (/^-(print0?|printf|ls)$/.test(word)) return acts({ kind: 'print', argv: word === '-printf' ? [next()] : [] }, true);
+    if (/^-(print0?|printf|ls)$/.test(word))
+      return acts({ kind: 'print', argv: word === '-printf' ? [next()] : [] }, true);
     if (word === '-prune') {
       return (_found, reach, certain) => {
         if (certain) reach('prune');

@@ -8,7 +8,13 @@ import type { Program } from './program.ts';
 import type { Run } from './run.ts';
 
 /** The paths that an action may be given. Undefined when they cannot be listed. */
-function search({ frame }: Run, roots: readonly string[], expression: Expression, action: Action, follows: boolean): string[] | undefined {
+function search(
+  { frame }: Run,
+  roots: readonly string[],
+  expression: Expression,
+  action: Action,
+  follows: boolean,
+): string[] | undefined {
   const { disk, setting } = frame.analysis;
   const paths: string[] = [];
   for (const root of roots) {
@@ -17,8 +23,10 @@ function search({ frame }: Run, roots: readonly string[], expression: Expression
     const visit = (real: string, type = disk.type(real), depth = 0): boolean => {
       let enters = depth < expression.maxDepth;
       if (!type || depth < expression.minDepth) return enters;
-      const path = depth === 0 ? root : childOf(root.replace(/(?<=.)\/+$/, ''), real.slice(at.path.length).replace(/^\//, ''));
-      const isEmpty = (): boolean => (type === 'directory' ? disk.list(real).length === 0 : setting.facts.stat(real)?.size === 0);
+      const path =
+        depth === 0 ? root : childOf(root.replace(/(?<=.)\/+$/, ''), real.slice(at.path.length).replace(/^\//, ''));
+      const isEmpty = (): boolean =>
+        type === 'directory' ? disk.list(real).length === 0 : setting.facts.stat(real)?.size === 0;
       const reach = (reached: Action | 'prune'): void => {
         if (reached === 'prune') enters = false;
         else if (reached === action) paths.push(path);
@@ -49,13 +57,22 @@ function finds(run: Run, roots: readonly string[], expression: Expression, follo
     }
     // Where the files cannot be listed, their names are all there is to go by.
     const byName = (): string[] | undefined => {
-      const patterns = roots.flatMap((root) => (expression.names.length > 0 ? expression.names : ['*']).map((name) => childOf(root, name)));
+      const patterns = roots.flatMap((root) =>
+        (expression.names.length > 0 ? expression.names : ['*']).map((name) => childOf(root, name)),
+      );
       return run.frame.machine ? patterns : undefined;
     };
     let listed: readonly string[] | undefined;
-    const paths = (): readonly string[] | undefined => (listed ??= search(run, roots, expression, action, follows) ?? byName());
+    const paths = (): readonly string[] | undefined =>
+      (listed ??= search(run, roots, expression, action, follows) ?? byName());
     const list = holes.add({ label: `what ${run.name} finds in ${holes.spell(roots.join(' '))}`, paths });
-    if (removes && expression.names.length > 0 && expression.actions.length === 1 && !run.argv.some((arg) => /^(!|-not|-o|-or)$/.test(arg)) && expression.names.some((name) => setting.isRebuildable(name))) {
+    if (
+      removes &&
+      expression.names.length > 0 &&
+      expression.actions.length === 1 &&
+      !run.argv.some((arg) => /^(!|-not|-o|-or)$/.test(arg)) &&
+      expression.names.some((name) => setting.isRebuildable(name))
+    ) {
       if (!roots.some(whole) || !paths()) continue;
     }
     if (action.kind === 'print') run.print(list);
@@ -77,12 +94,18 @@ function find(run: Run): void {
 function fd(run: Run): void {
   const split = run.argv.findIndex((arg) => /^(-x|-X|--exec|--exec-batch)$/.test(arg));
   const command = split < 0 ? [] : run.argv.slice(split + 1);
-  const [pattern = '', ...roots] = run.operands.slice(0, run.operands.length - command.filter((word) => !/^-./.test(word)).length);
+  const [pattern = '', ...roots] = run.operands.slice(
+    0,
+    run.operands.length - command.filter((word) => !/^-./.test(word)).length,
+  );
   const plain = /^\^?(\\\.|[\w-])*\$?$/.test(pattern) ? `*${pattern}*`.replace(/\*\^|\$\*/g, '') : '*';
   const args = [
     ...(run.has('--hidden') ? [] : ['-name', '.?*', '-prune', '-o']),
     ...['-mindepth', '1', '-iname', run.has('--glob') ? pattern : plain],
-    ...run.values('--type').slice(0, 1).flatMap((type) => ['-type', type.slice(0, 1)]),
+    ...run
+      .values('--type')
+      .slice(0, 1)
+      .flatMap((type) => ['-type', type.slice(0, 1)]),
     ...(run.values('--extension').length === 1 ? ['-name', `*.${run.value('--extension')}`] : []),
     ...(split < 0 ? ['-print'] : ['-exec', ...command, ...(command.includes('{}') ? [] : ['{}']), ';']),
   ];
@@ -91,5 +114,9 @@ function fd(run: Run): void {
 
 export const finders: Program[] = [
   { names: 'find', singleDash: true, effects: find },
-  { names: 'fd fdfind', options: '-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -H|--hidden', effects: fd },
+  {
+    names: 'fd fdfind',
+    options: '-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -H|--hidden',
+    effects: fd,
+  },
 ];

@@ -3,18 +3,32 @@ import { destroying, given } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
-const hostOf = (run: Run): string => run.value('--hostname') ?? run.variable('GH_HOST') ?? (run.name === 'gh' ? 'api.github.com' : 'gitlab.com');
+const hostOf = (run: Run): string =>
+  run.value('--hostname') ?? run.variable('GH_HOST') ?? (run.name === 'gh' ? 'api.github.com' : 'gitlab.com');
 
 function api(run: Run): void {
   const [endpoint = ''] = run.operands;
-  const fields = run.values('--field').map((field) => (field.includes('=@') ? run.input([field.slice(field.indexOf('=@') + 2)]) : field));
+  const fields = run
+    .values('--field')
+    .map((field) => (field.includes('=@') ? run.input([field.slice(field.indexOf('=@') + 2)]) : field));
   const sends = [...fields, ...run.values('--raw-field'), ...run.values('--input').map((file) => run.input([file]))];
   const method = run.value('--method') ?? (sends.length > 0 ? 'POST' : 'GET');
   const url = endpoint.includes('://') ? endpoint : `https://${hostOf(run)}/${endpoint.replace(/^\//, '')}`;
   const branch = /\/git\/refs\/heads\/(.+)$/.exec(endpoint)?.[1];
   if (branch && (/^delete$/i.test(method) || sends.includes('force=true'))) {
-    run.emit({ kind: 'vcs', action: 'push', force: true, remote: true, branch, detail: `would rewrite or delete ${branch} on ${hostOf(run)}` });
-  } else if (endpoint === 'graphql' && /\bmutation\b[^{]*\{\s*(\w+\s*:\s*)?delete(?!\w*(Comment|Review))/.test(sends.join('\n'))) destroying(run);
+    run.emit({
+      kind: 'vcs',
+      action: 'push',
+      force: true,
+      remote: true,
+      branch,
+      detail: `would rewrite or delete ${branch} on ${hostOf(run)}`,
+    });
+  } else if (
+    endpoint === 'graphql' &&
+    /\bmutation\b[^{]*\{\s*(\w+\s*:\s*)?delete(?!\w*(Comment|Review))/.test(sends.join('\n'))
+  )
+    destroying(run);
   else run.print(requests(run.frame, url, method, sends.join('\n')));
 }
 
@@ -23,7 +37,12 @@ const posts =
   (files: (run: Run) => readonly string[] = (run) => run.values('--body-file')): Effects =>
   (run) => {
     const named = files(run);
-    requests(run.frame, `https://${hostOf(run)}/`, 'POST', `${run.argv.join('\n')}\n${named.length > 0 ? run.input(named) : ''}`);
+    requests(
+      run.frame,
+      `https://${hostOf(run)}/`,
+      'POST',
+      `${run.argv.join('\n')}\n${named.length > 0 ? run.input(named) : ''}`,
+    );
   };
 
 const WRITING = 'create|new|edit|comment|review|close|merge|note';
@@ -31,15 +50,32 @@ const WRITING = 'create|new|edit|comment|review|close|merge|note';
 export const forges: Program[] = [
   {
     names: 'gh glab',
-    options: '-R|--repo= --hostname= -b|--body= -t|--title= --notes-file|-F|--body-file= -n|--notes= -q|--jq= --json= -d|--desc= --visibility=',
+    options:
+      '-R|--repo= --hostname= -b|--body= -t|--title= --notes-file|-F|--body-file= -n|--notes= -q|--jq= --json= -d|--desc= --visibility=',
     dryRun: '--dry-run',
     subcommands: {
       api: { options: '-X|--method= -f|--raw-field= -F|--field= -H|--header= --input= -p= --cache=', effects: api },
-      repo: { subcommands: { 'delete|archive': destroying, edit: given('--visibility', destroying), sync: given('--force', destroying) } },
+      repo: {
+        subcommands: {
+          'delete|archive': destroying,
+          edit: given('--visibility', destroying),
+          sync: given('--force', destroying),
+        },
+      },
       'pr|mr': { subcommands: { [WRITING]: posts() } },
       issue: { subcommands: { [WRITING]: posts(), delete: destroying } },
-      release: { subcommands: { 'create|edit|upload': posts((run) => [...run.values('--body-file'), ...run.operands.slice(1)]), 'delete|delete-asset': destroying } },
-      gist: { subcommands: { 'create|new': posts((run) => (run.operands.length > 0 ? run.operands : ['-'])), delete: destroying } },
+      release: {
+        subcommands: {
+          'create|edit|upload': posts((run) => [...run.values('--body-file'), ...run.operands.slice(1)]),
+          'delete|delete-asset': destroying,
+        },
+      },
+      gist: {
+        subcommands: {
+          'create|new': posts((run) => (run.operands.length > 0 ? run.operands : ['-'])),
+          delete: destroying,
+        },
+      },
       'secret|variable|ssh-key|gpg-key|project|codespace': { subcommands: { 'delete|remove': destroying } },
     },
   },

@@ -12,20 +12,39 @@ const withFiles = (run: Run, value: string): string => {
 };
 
 function fetches(run: Run, url: string, method: string, sends: string): string {
-  return /^file:/i.test(url) ? reads(run.frame, url.replace(/^file:(\/\/(localhost)?)?/i, '')) : requests(run.frame, url, method, sends);
+  return /^file:/i.test(url)
+    ? reads(run.frame, url.replace(/^file:(\/\/(localhost)?)?/i, ''))
+    : requests(run.frame, url, method, sends);
 }
 
 const fileNameOf = (url: string): string => basename(parseAddress(url).urlPath) || 'index.html';
 
 /** A word after an option that is not known is that option's value, unless it is plainly an address. */
-const addresses = (run: Run): string[] => run.parsed.operands.filter(({ text, after }) => !after || /[.:/]|^localhost|[^\0-\uffff]/u.test(text)).map(({ text }) => text);
+const addresses = (run: Run): string[] =>
+  run.parsed.operands
+    .filter(({ text, after }) => !after || /[.:/]|^localhost|[^\0-\uffff]/u.test(text))
+    .map(({ text }) => text);
 
 function curl(run: Run): void {
-  const bodies = [...run.values('--data', '--form', '--json').map((value) => withFiles(run, value)), ...run.values('--data-raw')];
+  const bodies = [
+    ...run.values('--data', '--form', '--json').map((value) => withFiles(run, value)),
+    ...run.values('--data-raw'),
+  ];
   const uploads = run.values('--upload-file').map((file) => run.input([file]));
-  const implied = run.has('--head') ? 'HEAD' : uploads.length > 0 ? 'PUT' : bodies.length > 0 && !run.has('--get') ? 'POST' : 'GET';
+  const implied = run.has('--head')
+    ? 'HEAD'
+    : uploads.length > 0
+      ? 'PUT'
+      : bodies.length > 0 && !run.has('--get')
+        ? 'POST'
+        : 'GET';
   const headers = run.values('--header').map((value) => (value.startsWith('@') ? withFiles(run, value) : value));
-  const sends = [...bodies, ...uploads, ...headers, ...run.values('--user', '--cookie', '--user-agent', '--referer')].join('\n');
+  const sends = [
+    ...bodies,
+    ...uploads,
+    ...headers,
+    ...run.values('--user', '--cookie', '--user-agent', '--referer'),
+  ].join('\n');
   const outputs = run.values('--output');
   for (const [index, url] of [...addresses(run), ...run.values('--url')].entries()) {
     const content = fetches(run, url, run.value('--request') ?? implied, sends);
@@ -36,13 +55,22 @@ function curl(run: Run): void {
 }
 
 function wget(run: Run): void {
-  const sends = [...run.values('--post-data', '--header'), ...run.values('--post-file').map((file) => run.input([file]))].join('\n');
+  const sends = [
+    ...run.values('--post-data', '--header'),
+    ...run.values('--post-file').map((file) => run.input([file])),
+  ].join('\n');
   for (const url of addresses(run)) {
-    const content = fetches(run, url, run.value('--method') ?? (run.has('--post-data', '--post-file') ? 'POST' : 'GET'), sends);
+    const content = fetches(
+      run,
+      url,
+      run.value('--method') ?? (run.has('--post-data', '--post-file') ? 'POST' : 'GET'),
+      sends,
+    );
     const file = run.value('--output-document');
     if (file === '-' || file === '/dev/stdout') run.print(content);
     else if (file) writes(run.frame, file, { content });
-    else if (!run.has('--spider')) writes(run.frame, childOf(run.value('--directory-prefix') ?? '.', fileNameOf(url)), { content, mode: 'edit' });
+    else if (!run.has('--spider'))
+      writes(run.frame, childOf(run.value('--directory-prefix') ?? '.', fileNameOf(url)), { content, mode: 'edit' });
   }
 }
 
@@ -51,7 +79,12 @@ function httpie(run: Run): void {
   const [url, ...items] = run.operands.slice(named ? 1 : 0);
   if (!url) return;
   const method = named ? run.operands[0] : items.some((item) => /^[^:=]+(:?=(?!=)|@)/.test(item)) ? 'POST' : 'GET';
-  const content = requests(run.frame, url.replace(/^:/, 'localhost:'), method, [...items.map((item) => withFiles(run, item)), run.frame.stdin].join('\n'));
+  const content = requests(
+    run.frame,
+    url.replace(/^:/, 'localhost:'),
+    method,
+    [...items.map((item) => withFiles(run, item)), run.frame.stdin].join('\n'),
+  );
   const file = run.value('--output');
   if (file) writes(run.frame, file, { content });
   else run.print(content);
@@ -68,9 +101,24 @@ export const http: Program[] = [
   },
   {
     names: 'wget',
-    options: '-O|--output-document= -P|--directory-prefix= -o= -a= -t|--tries= -T|--timeout= -U= --header= --method= --body-data|--post-data= --body-file|--post-file= -i=',
+    options:
+      '-O|--output-document= -P|--directory-prefix= -o= -a= -t|--tries= -T|--timeout= -U= --header= --method= --body-data|--post-data= --body-file|--post-file= -i=',
     effects: wget,
   },
-  { names: 'http https xh xhs', options: '-a|--auth= -A= -o|--output= --session= -p|--print=', dryRun: '--offline', effects: httpie },
-  { names: 'aria2c lynx w3m', effects: (run) => run.print(run.operands.filter((each) => each.includes('://')).map((url) => requests(run.frame, url)).join('')) },
+  {
+    names: 'http https xh xhs',
+    options: '-a|--auth= -A= -o|--output= --session= -p|--print=',
+    dryRun: '--offline',
+    effects: httpie,
+  },
+  {
+    names: 'aria2c lynx w3m',
+    effects: (run) =>
+      run.print(
+        run.operands
+          .filter((each) => each.includes('://'))
+          .map((url) => requests(run.frame, url))
+          .join(''),
+      ),
+  },
 ];

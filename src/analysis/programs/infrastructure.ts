@@ -6,7 +6,13 @@ import type { Run } from './run.ts';
 export function destroys(run: Run, what = some(run.operands, 4), remote = true): void {
   const target = run.frame.analysis.holes.spell(what);
   const detail = target ? `would destroy ${target} (${run.title})` : `would run ${run.title}`;
-  run.emit({ kind: 'infra', action: 'delete', destructive: true, remote: remote || Boolean(run.frame.machine?.remote), detail });
+  run.emit({
+    kind: 'infra',
+    action: 'delete',
+    destructive: true,
+    remote: remote || Boolean(run.frame.machine?.remote),
+    detail,
+  });
 }
 
 export const destroying: Effects = (run) => destroys(run);
@@ -23,4 +29,5 @@ export const only =
   (run) =>
     (test(run) ? effects : otherwise)?.(run);
 
-export const given = (options: string, effects: Effects, otherwise?: Effects): Effects => only((run) => run.has(...options.split(' ')), effects, otherwise);
+export const given = (options: string, effects: Effects, otherwise?: Effects): Effects =>
+  only((run) => run.has(...options.split(' ')), effects, otherwise);

@@ -5,7 +5,6 @@ import { analyseCode } from '../inline/effects.ts';
 import type { Language } from '../inline/tokens.ts';
 import { withoutSuffix } from './editors.ts';
 import type { Effects, Program } from './program.ts';
-import type { Run } from './run.ts';
 import { opensPrompt } from './shells.ts';
 import { findProgram, programName } from './table.ts';
 
@@ -20,11 +19,14 @@ const interprets =
     const [file, ...args] = language === 'php' && run.parsed.separator === 0 ? ['-', ...run.operands] : run.operands;
     if (inline.length > 0) analyseCode(run, language, readableCode(run.frame, inline.join('\n')), run.operands);
     else if (file === undefined && run.frame.stdin === undefined) opensPrompt(run);
-    else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file))) run.start([basename(file), ...args]);
-    else if (file?.includes('/node_modules/.bin/') && findProgram(programName(file))) run.start([basename(file), ...args]);
+    else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file)))
+      run.start([basename(file), ...args]);
+    else if (file?.includes('/node_modules/.bin/') && findProgram(programName(file)))
+      run.start([basename(file), ...args]);
     else {
       withScript(run.frame, file ?? '-', (frame, code) => {
-        if (!frame.inScript || code.length <= SHORT_SCRIPT) analyseCode(run.with({ ...frame, out: undefined }), language, code, args);
+        if (!frame.inScript || code.length <= SHORT_SCRIPT)
+          analyseCode(run.with({ ...frame, out: undefined }), language, code, args);
       });
     }
   };
@@ -52,7 +54,10 @@ export const interpreters: Program[] = [
       const at = run.argv.indexOf('-m');
       if (!run.has('-m')) interprets('python')(run);
       else if (run.value('-m') === 'json.tool') run.printFrom(run.input(run.operands.slice(0, 1)));
-      else if (at > 0) run.start(run.argv.slice(at + 1).map((word, index) => (index === 0 && word === 'django' ? 'django-admin' : word)));
+      else if (at > 0)
+        run.start(
+          run.argv.slice(at + 1).map((word, index) => (index === 0 && word === 'django' ? 'django-admin' : word)),
+        );
     },
   },
   {
@@ -62,8 +67,32 @@ export const interpreters: Program[] = [
     dryRun: '-v --version -c --check --test',
     effects: runsJavaScript,
   },
-  { names: 'deno', subcommands: { eval: (run) => analyseCode(run, 'javascript', readableCode(run.frame, run.operands[0] ?? '')), run: (run) => (run.operands[0]?.includes('://') ? run.start(['npx', run.operands[0]]) : runsJavaScript(run)) } },
-  { names: 'ruby irb', options: '-e|--eval= -r= -I=', stopsAfter: 1, dryRun: '--version -v -c', effects: streamEditor('ruby') },
-  { names: 'perl', options: '-E|-e|--eval= -M= -I=', stopsAfter: 1, dryRun: '--version -v -c', effects: streamEditor('perl') },
-  { names: 'php', options: '-r|--eval= -d= -S=', stopsAfter: 1, dryRun: '--version -v -l -S -m -i', effects: interprets('php') },
+  {
+    names: 'deno',
+    subcommands: {
+      eval: (run) => analyseCode(run, 'javascript', readableCode(run.frame, run.operands[0] ?? '')),
+      run: (run) => (run.operands[0]?.includes('://') ? run.start(['npx', run.operands[0]]) : runsJavaScript(run)),
+    },
+  },
+  {
+    names: 'ruby irb',
+    options: '-e|--eval= -r= -I=',
+    stopsAfter: 1,
+    dryRun: '--version -v -c',
+    effects: streamEditor('ruby'),
+  },
+  {
+    names: 'perl',
+    options: '-E|-e|--eval= -M= -I=',
+    stopsAfter: 1,
+    dryRun: '--version -v -c',
+    effects: streamEditor('perl'),
+  },
+  {
+    names: 'php',
+    options: '-r|--eval= -d= -S=',
+    stopsAfter: 1,
+    dryRun: '--version -v -l -S -m -i',
+    effects: interprets('php'),
+  },
 ];

@@ -65,7 +65,13 @@ function unknownProgram(run: Run): void {
 }
 
 /** Analyses the start of a program. True when it is certain to succeed. */
-export function launch(outer: Frame, state: State, given: readonly string[], spans: readonly (Span | undefined)[] | undefined, isBuiltin: boolean): boolean {
+export function launch(
+  outer: Frame,
+  state: State,
+  given: readonly string[],
+  spans: readonly (Span | undefined)[] | undefined,
+  isBuiltin: boolean,
+): boolean {
   const { holes } = outer.analysis;
   const likely = holes.whole(given[0] ?? '') ? words(holes.fill(given[0] ?? '')) : [];
   const argv = likely.length > 0 && likely.every(isKnown) ? [...likely, ...given.slice(1)] : given;
@@ -74,7 +80,11 @@ export function launch(outer: Frame, state: State, given: readonly string[], spa
   const program = isBuiltin ? undefined : findProgram(name);
   const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
   const placed = argv === given ? spans : undefined;
-  const command = { ...commandOf(name, argv, program, parsed), ...(placed && { spans: placed }), inScript: outer.inScript };
+  const command = {
+    ...commandOf(name, argv, program, parsed),
+    ...(placed && { spans: placed }),
+    inScript: outer.inScript,
+  };
   const frame = { ...outer, commands: [...outer.commands, command] };
   emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;

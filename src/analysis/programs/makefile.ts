@@ -25,21 +25,26 @@ export function parseMakefile(text: string, into: Makefile): void {
     }
     const code = line.replace(/(?<!\\)#.*/, '').trim();
     defining = /^define\s+([^\s=]+)/.exec(code)?.[1];
-    const [, name, operator, value = ''] = /^(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)$/.exec(code) ?? [];
+    const [, name, operator, value = ''] =
+      /^(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)$/.exec(code) ?? [];
     const [, names, prerequisites = '', inline] = /^([^:=]+)::?([^;=]*)(?:;(.*))?$/.exec(code) ?? [];
     if (name) {
       const old = into.variables.get(name);
       if (operator === '+') into.variables.set(name, `${old ?? ''} ${value}`);
-      else if (operator !== '?' || old === undefined) into.variables.set(name, operator === '!' ? `$(shell ${value})` : value);
+      else if (operator !== '?' || old === undefined)
+        into.variables.set(name, operator === '!' ? `$(shell ${value})` : value);
     } else if (/^-?include\s/.test(code)) into.includes.push(...code.split(/\s+/).slice(1));
     else if (names) {
-      current = names.trim().split(/\s+/).map((each) => {
-        const target = into.targets.get(each) ?? { prerequisites: [], recipe: [] };
-        target.prerequisites.push(prerequisites);
-        if (inline) target.recipe.push(inline);
-        into.targets.set(each, target);
-        return target;
-      });
+      current = names
+        .trim()
+        .split(/\s+/)
+        .map((each) => {
+          const target = into.targets.get(each) ?? { prerequisites: [], recipe: [] };
+          target.prerequisites.push(prerequisites);
+          if (inline) target.recipe.push(inline);
+          into.targets.set(each, target);
+          return target;
+        });
     }
   }
 }
@@ -48,7 +53,12 @@ const REFERENCE = /\$(?:\(((?:[^()]|\([^()]*\))*)\)|\{([^{}]*)\}|(.))/g;
 const MOST_NESTING = 8;
 
 /** Turns Make's references into their values, or into the shell's way to say the same. */
-export function expandMake(text: string, variables: ReadonlyMap<string, string>, unresolved: (label: string) => string, depth = 0): string {
+export function expandMake(
+  text: string,
+  variables: ReadonlyMap<string, string>,
+  unresolved: (label: string) => string,
+  depth = 0,
+): string {
   return text.replace(REFERENCE, (whole, round?: string, curly?: string, single?: string) => {
     if (single === '$') return '$';
     if (depth > MOST_NESTING) return unresolved(whole);

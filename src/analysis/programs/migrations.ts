@@ -5,10 +5,20 @@ import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
 function targetOf(run: Run): Database {
-  const environment = run.value('--env') ?? ['RAILS_ENV', 'MIX_ENV', 'APP_ENV', 'NODE_ENV'].map((name) => /=(.*)/.exec(run.operands.find((each) => each.startsWith(`${name}=`)) ?? '')?.[1] ?? run.variable(name)).find(Boolean) ?? '';
+  const environment =
+    run.value('--env') ??
+    ['RAILS_ENV', 'MIX_ENV', 'APP_ENV', 'NODE_ENV']
+      .map(
+        (name) =>
+          /=(.*)/.exec(run.operands.find((each) => each.startsWith(`${name}=`)) ?? '')?.[1] ?? run.variable(name),
+      )
+      .find(Boolean) ??
+    '';
   const database = databaseOf(run, undefined, run.value('--url') ?? configured(run, 'DATABASE_URL'));
   if (/^test/.test(environment) && !run.state.variables.has('DATABASE_URL')) return { ...database, scratch: true };
-  return /^(prod|stag)/.test(environment) ? { ...database, name: `the ${environment} database`, remote: true, scratch: false } : database;
+  return /^(prod|stag)/.test(environment)
+    ? { ...database, name: `the ${environment} database`, remote: true, scratch: false }
+    : database;
 }
 
 const resets: Effects = (run) => emptiesDatabase(run.frame, targetOf(run), 'drop the tables or their data');
@@ -24,22 +34,56 @@ export const migrations: Program[] = [
     options: `${options} --file=`,
     subcommands: {
       migrate: { subcommands: { reset: resets } },
-      db: { subcommands: { push: given('--force-reset --accept-data-loss', resets), execute: (run) => runsSql(run.frame, run.input(run.values('--file')), targetOf(run)) } },
+      db: {
+        subcommands: {
+          push: given('--force-reset --accept-data-loss', resets),
+          execute: (run) => runsSql(run.frame, run.input(run.values('--file')), targetOf(run)),
+        },
+      },
     },
   },
   { names: 'drizzle-kit', options, subcommands: { push: given('--force', resets) } },
-  { names: 'rails rake', options, dryRun: '--dry-run -n -T', effects: tasks(/ db:(drop|reset|purge|truncate_all|schema:load|migrate:reset|seed:replant|setup)(:\w+)? | db:migrate VERSION=0 /) },
-  { names: 'manage.py django-admin', options: '--settings= --database=', dryRun: '--plan --fake', effects: tasks(/^ (flush|reset_db|reset_schema|migrate \S+ zero) /) },
+  {
+    names: 'rails rake',
+    options,
+    dryRun: '--dry-run -n -T',
+    effects: tasks(
+      / db:(drop|reset|purge|truncate_all|schema:load|migrate:reset|seed:replant|setup)(:\w+)? | db:migrate VERSION=0 /,
+    ),
+  },
+  {
+    names: 'manage.py django-admin',
+    options: '--settings= --database=',
+    dryRun: '--plan --fake',
+    effects: tasks(/^ (flush|reset_db|reset_schema|migrate \S+ zero) /),
+  },
   { names: 'artisan', options, dryRun: '--pretend', effects: tasks(/^ (migrate:(fresh|reset|refresh)|db:wipe) /) },
   { names: 'console symfony', options, dryRun: '--dump-sql', effects: tasks(/ doctrine:(database|schema):drop /) },
   { names: 'alembic flask', options, dryRun: '--sql', effects: tasks(/ downgrade base /) },
   { names: 'sequelize sequelize-cli', options, effects: tasks(/^ db:(drop|migrate:undo:all) /) },
-  { names: 'typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm', options: `${options} -d=`, effects: tasks(/^ (schema:(drop|fresh)|migration:fresh) /) },
+  {
+    names: 'typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm',
+    options: `${options} -d=`,
+    effects: tasks(/^ (schema:(drop|fresh)|migration:fresh) /),
+  },
   { names: 'knex', options, subcommands: { 'migrate:rollback': given('--all', resets) } },
   { names: 'mix', effects: tasks(/ ecto\.(drop|reset) /) },
   { names: 'flyway', singleDash: true, options: '-url|--url=', effects: tasks(/ clean /) },
   { names: 'liquibase', options, effects: tasks(/ drop-?all /i) },
-  { names: 'dbmate diesel sqlx goose sea-orm-cli', options: `${options} -u|--url=`, effects: tasks(/ (drop|reset|fresh|down-to 0) /) },
-  { names: 'migrate', singleDash: true, options: '-database|--url= -path= -source=', effects: tasks(/^ (drop|down) $/) },
-  { names: 'dotnet', subcommands: { nuget: (run) => run.start(run.argv.slice(run.argv.indexOf('nuget'))) }, effects: tasks(/^ ef database (drop|update 0) /) },
+  {
+    names: 'dbmate diesel sqlx goose sea-orm-cli',
+    options: `${options} -u|--url=`,
+    effects: tasks(/ (drop|reset|fresh|down-to 0) /),
+  },
+  {
+    names: 'migrate',
+    singleDash: true,
+    options: '-database|--url= -path= -source=',
+    effects: tasks(/^ (drop|down) $/),
+  },
+  {
+    names: 'dotnet',
+    subcommands: { nuget: (run) => run.start(run.argv.slice(run.argv.indexOf('nuget'))) },
+    effects: tasks(/^ ef database (drop|update 0) /),
+  },
 ];

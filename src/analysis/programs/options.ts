@@ -25,7 +25,8 @@ function spellingsOf(syntax: Syntax): Map<string, Spelling> {
     table = new Map();
     for (const entry of words(syntax.options ?? '')) {
       const spellings = entry.replace(/=$/, '').split('|');
-      for (const each of spellings) table.set(each, { name: spellings.at(-1) ?? each, takesValue: entry.endsWith('=') });
+      for (const each of spellings)
+        table.set(each, { name: spellings.at(-1) ?? each, takesValue: entry.endsWith('=') });
     }
     tables.set(syntax, table);
   }

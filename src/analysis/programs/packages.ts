@@ -44,12 +44,17 @@ function selectedPackages(run: Run, selectors = run.values('--workspace')): Pack
   if (!root || (selectors.length === 0 && !run.has('--workspaces'))) return root ? [root] : [];
   const { disk } = run.frame.analysis;
   const declared = isRecord(root.workspaces) ? root.workspaces.packages : root.workspaces;
-  const listed = [...(disk.text(childOf(root.folder, 'pnpm-workspace.yaml')) ?? '').matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm)].map(([, pattern]) => pattern);
+  const listed = [
+    ...(disk.text(childOf(root.folder, 'pnpm-workspace.yaml')) ?? '').matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm),
+  ].map(([, pattern]) => pattern);
   const members = [...(Array.isArray(declared) ? declared : []), ...listed]
     .flatMap((pattern) => expandGlob(disk, root.folder, String(pattern)) ?? [])
     .flatMap((path) => packageIn(run, disk.resolve(childOf(root.folder, path), true)) ?? []);
   const matchers = selectors.map((selector) => patternMatcher(`*${selector.replace(/^\.+\/?|\.\.\.$|\/$/g, '')}`));
-  return members.filter(({ name, folder }) => matchers.length === 0 || matchers.some((matcher) => matcher.test(String(name)) || matcher.test(folder)));
+  return members.filter(
+    ({ name, folder }) =>
+      matchers.length === 0 || matchers.some((matcher) => matcher.test(String(name)) || matcher.test(folder)),
+  );
 }
 
 /** False when no package has the script. */
@@ -61,7 +66,10 @@ function runsScript(run: Run, name: string, args: readonly string[], packages = 
       if (typeof code !== 'string' || run.frame.scripts?.includes(key)) continue;
       const passed = step === name ? args : [];
       insideScript({ ...run.frame, scripts: [...(run.frame.scripts ?? []), key] }, (frame) =>
-        run.with({ ...frame, out: undefined }).in(folder).shell(passed.length > 0 ? `${code} "$@"` : code, passed),
+        run
+          .with({ ...frame, out: undefined })
+          .in(folder)
+          .shell(passed.length > 0 ? `${code} "$@"` : code, passed),
       );
     }
   }
@@ -75,7 +83,13 @@ const executes: Syntax = {
   effects(run) {
     const [name = '', ...args] = run.operands;
     if (run.has('--call')) run.shell(run.value('--call') ?? '');
-    else if (name.includes('://') || name.startsWith('github:')) run.emit({ kind: 'run', action: 'downloaded', remote: true, detail: `would run code from ${name} that nobody has seen` });
+    else if (name.includes('://') || name.startsWith('github:'))
+      run.emit({
+        kind: 'run',
+        action: 'downloaded',
+        remote: true,
+        detail: `would run code from ${name} that nobody has seen`,
+      });
     else if (name) run.start([name.replace(/^@[^/]+\/|(?<=.)@[^/]*$/g, ''), ...args]);
   },
 };
@@ -107,7 +121,16 @@ const manager = (workspace: string, stopsAfter?: number): Syntax => ({
     'unpublish|deprecate': { dryRun: '--dry-run', effects: withdrawing },
     'dist-tag|owner': { subcommands: { 'rm|remove': withdrawing } },
     npm: { subcommands: { publish: publishing } },
-    workspace: { stopsAfter: 2, effects: (run) => runsScript(run, run.operands[run.operands[1] === 'run' ? 2 : 1] ?? '', [], selectedPackages(run, run.operands.slice(0, 1))) },
+    workspace: {
+      stopsAfter: 2,
+      effects: (run) =>
+        runsScript(
+          run,
+          run.operands[run.operands[1] === 'run' ? 2 : 1] ?? '',
+          [],
+          selectedPackages(run, run.operands.slice(0, 1)),
+        ),
+    },
     // These share their names with programs, and are the package manager's own.
     'remove|rm|uninstall|link|unlink|ls|list|patch|env|init|create|config|cache|store|why|info|view': () => {},
   },
@@ -122,7 +145,8 @@ export const packages: Program[] = [
     names: 'npm-run-all run-s run-p',
     effects(run) {
       const names = Object.keys(nearestPackage(run)?.scripts ?? {});
-      for (const pattern of run.operands) for (const name of names) if (patternMatcher(pattern).test(name)) runsScript(run, name, []);
+      for (const pattern of run.operands)
+        for (const name of names) if (patternMatcher(pattern).test(name)) runsScript(run, name, []);
     },
   },
 ];

@@ -18,14 +18,18 @@ function mktemp(run: Run): void {
   const folder = run.value('-p', '--tmpdir') ?? (inPlace ? run.frame.cwd : '/tmp');
   const path = absolute(absolute(run.frame.cwd, folder), `${template.replace(/X+$/, '')}new-${analysis.steps}`);
   const at = locate(run.frame, path, true);
-  if (!machine && isHere(at)) analysis.disk.put(at.path, run.has('--directory') ? { type: 'directory' } : { type: 'file', content: '' });
+  if (!machine && isHere(at))
+    analysis.disk.put(at.path, run.has('--directory') ? { type: 'directory' } : { type: 'file', content: '' });
   run.print(`${path}\n`);
 }
 
 function ls(run: Run): void {
   const { disk, holes } = run.frame.analysis;
   const paths = (): string[] | undefined => {
-    const places = (run.operands.length > 0 ? run.operands : ['.']).map((word) => ({ word, at: locate(run.frame, word, true) }));
+    const places = (run.operands.length > 0 ? run.operands : ['.']).map((word) => ({
+      word,
+      at: locate(run.frame, word, true),
+    }));
     if (run.has('-l', '-R') || !places.every(({ at }) => isHere(at))) return undefined;
     return places.flatMap(({ word, at }) => {
       if (run.has('-d') || disk.type(at.path) !== 'directory') return [word];
@@ -51,10 +55,20 @@ export const printers: Program[] = [
   },
   { names: 'sleep sync wait', succeeds: true },
   { names: 'pwd', succeeds: true, effects: (run) => run.print(`${run.frame.cwd}\n`) },
-  { names: 'whoami', effects: (run) => run.frame.machine ?? run.print(`${basename(run.frame.analysis.setting.places.home)}\n`) },
+  {
+    names: 'whoami',
+    effects: (run) => run.frame.machine ?? run.print(`${basename(run.frame.analysis.setting.places.home)}\n`),
+  },
   { names: 'dirname', succeeds: true, effects: (run) => printsEach(run, run.operands, dirname) },
-  { names: 'basename', succeeds: true, effects: (run) => printsEach(run, run.operands.slice(0, 1), (path) => basename(path, run.operands[1])) },
-  { names: 'realpath readlink', effects: (run) => printsEach(run, run.operands, (path) => normalize(locate(run.frame, path, true).path)) },
+  {
+    names: 'basename',
+    succeeds: true,
+    effects: (run) => printsEach(run, run.operands.slice(0, 1), (path) => basename(path, run.operands[1])),
+  },
+  {
+    names: 'realpath readlink',
+    effects: (run) => printsEach(run, run.operands, (path) => normalize(locate(run.frame, path, true).path)),
+  },
   { names: 'which', effects: (run) => printsEach(run, run.operands, (name) => `/usr/bin/${name}`) },
   { names: 'mktemp', options: '-d|--directory -p= --suffix=', succeeds: true, effects: mktemp },
   { names: 'ls', options: '-I|--ignore=', effects: ls },

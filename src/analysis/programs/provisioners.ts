@@ -5,15 +5,28 @@ const destroysAll: Effects = (run) => destroys(run, 'the resources that it manag
 
 /** The tool would show its plan and wait. Skipping that applies deletions that nobody has read. */
 const appliesUnread: Effects = (run) => {
-  run.emit({ kind: 'infra', action: 'apply', destructive: true, remote: true, detail: 'would apply a plan that nobody has read, deletions included' });
+  run.emit({
+    kind: 'infra',
+    action: 'apply',
+    destructive: true,
+    remote: true,
+    detail: 'would apply a plan that nobody has read, deletions included',
+  });
 };
 
 const terraform: Syntax['subcommands'] = {
   destroy: destroysAll,
   apply(run) {
-    const planned = run.frame.analysis.intents.some(({ commands }) => commands.some(({ argv }) => argv.includes('plan') && argv.includes('-destroy')));
+    const planned = run.frame.analysis.intents.some(({ commands }) =>
+      commands.some(({ argv }) => argv.includes('plan') && argv.includes('-destroy')),
+    );
     if (run.has('-destroy', '-replace') || (planned && run.operands.length > 0)) destroysAll(run);
-    else if (run.operands.length === 0 && (run.has('-auto-approve') || run.frame.stdin !== undefined) && !run.has('-refresh-only')) appliesUnread(run);
+    else if (
+      run.operands.length === 0 &&
+      (run.has('-auto-approve') || run.frame.stdin !== undefined) &&
+      !run.has('-refresh-only')
+    )
+      appliesUnread(run);
     else changing(run);
   },
   state: { dryRun: '-dry-run', subcommands: { 'rm|push': destroying } },
@@ -22,7 +35,12 @@ const terraform: Syntax['subcommands'] = {
 };
 
 export const provisioners: Program[] = [
-  { names: 'terraform tofu terragrunt', singleDash: true, options: '-var= -var-file= -target= -replace=', subcommands: { ...terraform, 'run-all|run': { subcommands: terraform } } },
+  {
+    names: 'terraform tofu terragrunt',
+    singleDash: true,
+    options: '-var= -var-file= -target= -replace=',
+    subcommands: { ...terraform, 'run-all|run': { subcommands: terraform } },
+  },
   {
     names: 'pulumi',
     options: '-s|--stack= -C|--cwd= -y|--yes -f|--skip-preview',
@@ -33,13 +51,18 @@ export const provisioners: Program[] = [
       'stack|state': { subcommands: { 'rm|delete': destroying } },
     },
   },
-  { names: 'cdk aws-cdk cdktf sam serverless sls sst azd amplify copilot', options: '--profile= --stage= -a|--app=', subcommands: { 'destroy|remove|delete|down': destroysAll, 'deploy|up': changing } },
+  {
+    names: 'cdk aws-cdk cdktf sam serverless sls sst azd amplify copilot',
+    options: '--profile= --stage= -a|--app=',
+    subcommands: { 'destroy|remove|delete|down': destroysAll, 'deploy|up': changing },
+  },
   {
     names: 'ansible',
     options: '-a|--args= -m|--module-name= -i= -u= -e= -C|--check',
     dryRun: '--check',
     effects(run) {
-      if (/^(shell|command|raw)$/.test(run.value('--module-name') ?? 'command')) run.on({ name: run.operands[0] ?? 'hosts', remote: true }).shell(run.value('--args') ?? '');
+      if (/^(shell|command|raw)$/.test(run.value('--module-name') ?? 'command'))
+        run.on({ name: run.operands[0] ?? 'hosts', remote: true }).shell(run.value('--args') ?? '');
     },
   },
 ];

@@ -8,7 +8,10 @@ const registry =
     const address = run.value('--registry', '--repository-url', '--publish-url') ?? run.variable('npm_config_registry');
     const remote = address === undefined || !isLoopback(parseAddress(address).host);
     const what = run.frame.analysis.holes.spell(run.operands[0] ?? 'this package');
-    const detail = action === 'publish' ? `would publish ${what}, which cannot be taken back` : `would withdraw ${what} from the registry (${run.title})`;
+    const detail =
+      action === 'publish'
+        ? `would publish ${what}, which cannot be taken back`
+        : `would withdraw ${what} from the registry (${run.title})`;
     run.emit({ kind: 'publish', action, remote, destructive: action === 'unpublish', detail });
   };
 
@@ -18,16 +21,30 @@ export const withdrawing = registry('unpublish');
 const options = '--registry= --repository-url= --publish-url=';
 
 export const registries: Program[] = [
-  { names: 'cargo', options: `${options} -p|--package=`, dryRun: '--dry-run -n', subcommands: { publish: publishing, yank: (run) => run.has('--undo') || withdrawing(run) } },
+  {
+    names: 'cargo',
+    options: `${options} -p|--package=`,
+    dryRun: '--dry-run -n',
+    subcommands: { publish: publishing, yank: (run) => run.has('--undo') || withdrawing(run) },
+  },
   { names: 'gem', options, subcommands: { push: publishing, yank: withdrawing } },
   { names: 'twine', options, subcommands: { upload: publishing } },
   {
     names: 'poetry uv hatch flit',
     options: `${options} --directory= --project=`,
     dryRun: '--dry-run',
-    subcommands: { publish: publishing, run: wrapping('--with= -p|--python= --env-file= --extra= --group= --package='), tool: { subcommands: { run: wrapping('--from=') } } },
+    subcommands: {
+      publish: publishing,
+      run: wrapping('--with= -p|--python= --env-file= --extra= --group= --package='),
+      tool: { subcommands: { run: wrapping('--from=') } },
+    },
   },
-  { names: 'lerna changeset vsce ovsx jsr', options, dryRun: '--dry-run', subcommands: { publish: publishing, unpublish: withdrawing } },
+  {
+    names: 'lerna changeset vsce ovsx jsr',
+    options,
+    dryRun: '--dry-run',
+    subcommands: { publish: publishing, unpublish: withdrawing },
+  },
   { names: 'nuget', subcommands: { push: publishing, delete: withdrawing } },
   { names: 'crane skopeo oras', subcommands: { delete: withdrawing } },
 ];

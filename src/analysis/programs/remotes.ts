@@ -39,7 +39,9 @@ function deletesExtra(run: Run, source: string | undefined, target: string): voi
     deletes(run.frame, target, { recursive: true, follow: true });
     return;
   }
-  const excluded = run.has('--delete-excluded') ? [] : run.values('--exclude').map((pattern) => patternMatcher(pattern.replace(/^\/|\/$/g, '')));
+  const excluded = run.has('--delete-excluded')
+    ? []
+    : run.values('--exclude').map((pattern) => patternMatcher(pattern.replace(/^\/|\/$/g, '')));
   const extra: string[] = [];
   const finished = ifSeen(() => {
     walk(disk, to.path, (path) => {
@@ -62,15 +64,32 @@ function copies(run: Run): void {
     const remoteSource = splitRemote(source);
     const contentsOnly = run.name === 'rsync' && /\/\.?$/.test(source);
     if (remoteTarget) {
-      connects(run.frame, { host: remoteTarget.host, sends: remoteSource ? '' : reads(run.frame, source, { recursive: true }) });
+      connects(run.frame, {
+        host: remoteTarget.host,
+        sends: remoteSource ? '' : reads(run.frame, source, { recursive: true }),
+      });
       const path = contentsOnly ? remoteTarget.path || '.' : childOf(remoteTarget.path || '.', basename(source));
       if (mirrors) deletes(onHost(run, remoteTarget.host).frame, path, { recursive: true });
       continue;
     }
-    const path = contentsOnly ? target : destinationOf(run.frame, remoteSource?.path ?? source, target, run.has('--archive', '--recursive') && run.name === 'rsync' && !remoteSource && run.frame.analysis.disk.type(locate(run.frame, source, true).path) === 'directory');
+    const path = contentsOnly
+      ? target
+      : destinationOf(
+          run.frame,
+          remoteSource?.path ?? source,
+          target,
+          run.has('--archive', '--recursive') &&
+            run.name === 'rsync' &&
+            !remoteSource &&
+            run.frame.analysis.disk.type(locate(run.frame, source, true).path) === 'directory',
+        );
     if (mirrors) deletesExtra(run, remoteSource ? undefined : source, path);
     if (remoteSource) writes(run.frame, path, { content: connects(run.frame, { host: remoteSource.host }) });
-    else transfers(run.frame, source, path, { move: run.has('--remove-source-files'), keepsExisting: run.has('--ignore-existing', '--backup') });
+    else
+      transfers(run.frame, source, path, {
+        move: run.has('--remove-source-files'),
+        keepsExisting: run.has('--ignore-existing', '--backup'),
+      });
   }
 }
 
@@ -83,39 +102,68 @@ function socket(run: Run): void {
 }
 
 function socat(run: Run): void {
-  const hosts = run.operands.flatMap((address) => /^(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^:,]+)/i.exec(address)?.[1] ?? []);
+  const hosts = run.operands.flatMap(
+    (address) => /^(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^:,]+)/i.exec(address)?.[1] ?? [],
+  );
   const files = run.operands.flatMap((address) => /^(?:file|open):([^,]+)/i.exec(address)?.[1] ?? []);
   const answer = hosts.map((host) => connects(run.frame, { host, sends: run.input(files) })).join('');
   if (run.operands.some((address) => /^(exec|system):/i.test(address))) run.shell(answer);
   run.print(answer);
 }
 
-const rcloneDeletes = (run: Run, target = ''): void => (splitRemote(target) ? destroys(run, target) : deletes(run.frame, target, { recursive: true }));
+const rcloneDeletes = (run: Run, target = ''): void =>
+  splitRemote(target) ? destroys(run, target) : deletes(run.frame, target, { recursive: true });
 
 export const remotes: Program[] = [
-  { names: 'ssh mosh', options: '-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=', stopsAfter: 2, dryRun: '-G -V', effects: ssh },
+  {
+    names: 'ssh mosh',
+    options: '-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=',
+    stopsAfter: 2,
+    dryRun: '-G -V',
+    effects: ssh,
+  },
   { names: 'scp', options: '-c= -F= -i= -J= -l= -o= -P= -S= -r|--recursive', effects: copies },
   {
     names: 'rsync',
-    options: '-n|--dry-run -a|--archive -r|--recursive -b|--backup -e|--rsh= -f|--filter= --exclude= --include= --exclude-from= --files-from= --chmod= --chown= --rsync-path= --port= --link-dest=',
+    options:
+      '-n|--dry-run -a|--archive -r|--recursive -b|--backup -e|--rsh= -f|--filter= --exclude= --include= --exclude-from= --files-from= --chmod= --chown= --rsync-path= --port= --link-dest=',
     dryRun: '--dry-run --list-only',
     effects: copies,
   },
-  { names: 'sftp ftp lftp', options: '-b= -i= -o= -P= -u= -e=', effects: (run) => run.operands[0] && connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: run.frame.stdin }) },
+  {
+    names: 'sftp ftp lftp',
+    options: '-b= -i= -o= -P= -u= -e=',
+    effects: (run) =>
+      run.operands[0] &&
+      connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: run.frame.stdin }),
+  },
   { names: 'nc ncat netcat telnet', options: '-w= -p= -s= -i= -q= -x= -c|--sh-exec|-e|--exec=', effects: socket },
   { names: 'socat', effects: socat },
   {
     names: 'ping ping6 dig nslookup host traceroute whois',
     options: '-c= -t= -W= -i=',
-    effects: (run) => run.print(run.operands.filter((each) => /^[^+].*\./.test(each)).map((host) => connects(run.frame, { host: host.replace(/^@/, ''), sends: host })).join('')),
+    effects: (run) =>
+      run.print(
+        run.operands
+          .filter((each) => /^[^+].*\./.test(each))
+          .map((host) => connects(run.frame, { host: host.replace(/^@/, ''), sends: host }))
+          .join(''),
+      ),
   },
   {
     names: 'rclone',
     options: '-n|--dry-run --config= --exclude= --include=',
     dryRun: '--dry-run',
-    subcommands: { 'purge|delete|deletefile': (run) => rcloneDeletes(run, run.operands[0]), sync: (run) => rcloneDeletes(run, run.operands[1]) },
+    subcommands: {
+      'purge|delete|deletefile': (run) => rcloneDeletes(run, run.operands[0]),
+      sync: (run) => rcloneDeletes(run, run.operands[1]),
+    },
   },
-  { names: 'restic borg', dryRun: '-n --dry-run', subcommands: { 'forget|delete|prune': (run) => destroys(run, 'backups') } },
+  {
+    names: 'restic borg',
+    dryRun: '-n --dry-run',
+    subcommands: { 'forget|delete|prune': (run) => destroys(run, 'backups') },
+  },
   {
     names: 'ssh-keygen',
     options: '-f= -t= -b= -C= -N= -P= -R= -F= -E=',

@@ -13,7 +13,9 @@ import type { Parsed } from './options.ts';
 
 /** The part of a shell's state that a program it starts is given. */
 export function inherited({ analysis, cwd }: Frame, state: State): State {
-  const passed = [...state.variables].filter(([name, { exported }]) => exported || name === 'HOME' || name in analysis.setting.env);
+  const passed = [...state.variables].filter(
+    ([name, { exported }]) => exported || name === 'HOME' || name in analysis.setting.env,
+  );
   return assign({ ...EMPTY_STATE, variables: new Map(passed) }, CWD, [cwd]);
 }
 
@@ -44,7 +46,9 @@ export class Run {
   }
 
   values(...names: string[]): string[] {
-    return this.parsed.options.flatMap(({ name, value }) => (names.includes(name) && value !== undefined ? [value] : []));
+    return this.parsed.options.flatMap(({ name, value }) =>
+      names.includes(name) && value !== undefined ? [value] : [],
+    );
   }
 
   value(...names: string[]): string | undefined {
@@ -60,7 +64,9 @@ export class Run {
   /** The named files, or else standard input. */
   input(files: readonly string[] = this.operands, options: { recursive?: boolean } = {}): string {
     const { stdin = '' } = this.frame;
-    return files.length === 0 ? stdin : files.map((file) => (/^(-|\/dev\/stdin)$/.test(file) ? stdin : reads(this.frame, file, options))).join('');
+    return files.length === 0
+      ? stdin
+      : files.map((file) => (/^(-|\/dev\/stdin)$/.test(file) ? stdin : reads(this.frame, file, options))).join('');
   }
 
   print(text: string): void {
@@ -92,7 +98,10 @@ export class Run {
   /** With `NAME=value` words in its environment. */
   exporting(assignments: readonly string[]): Run {
     const pairs = assignments.map((each) => /^([^=]+)=(.*)$/s.exec(each) ?? []);
-    return this.with({}, pairs.reduce((state, [, name, value = '']) => (name ? assign(state, name, [value], true) : state), this.state));
+    return this.with(
+      {},
+      pairs.reduce((state, [, name, value = '']) => (name ? assign(state, name, [value], true) : state), this.state),
+    );
   }
 
   on(machine: Machine, cwd = `/home/${machine.name.replace(/\W/g, '-')}`): Run {
@@ -119,7 +128,9 @@ export class Run {
   /** As `shell`, for text that has been through `readableCode`. */
   script(text: string, name: string, args: readonly string[]): void {
     const { frame } = this.with({});
-    const named = isKnown(name) ? assign(assign(inherited(frame, this.state), '0', [name]), 'BASH_SOURCE', [name]) : inherited(frame, this.state);
+    const named = isKnown(name)
+      ? assign(assign(inherited(frame, this.state), '0', [name]), 'BASH_SOURCE', [name])
+      : inherited(frame, this.state);
     startShell(deeper(frame), assign(named, ARGUMENTS, args), text);
   }
 }

@@ -7,10 +7,19 @@ const system =
   (action: 'persist' | 'halt' | 'damage' | 'stop', detail: (run: Run) => string): Effects =>
   (run) => {
     const { machine, analysis } = run.frame;
-    if (!machine?.disposable) run.emit({ kind: 'system', action, remote: Boolean(machine?.remote), detail: `would ${analysis.holes.spell(detail(run))}` });
+    if (!machine?.disposable)
+      run.emit({
+        kind: 'system',
+        action,
+        remote: Boolean(machine?.remote),
+        detail: `would ${analysis.holes.spell(detail(run))}`,
+      });
   };
 
-const schedules = system('persist', (run) => `set something up to run later (${[run.title, ...run.operands].join(' ')})`);
+const schedules = system(
+  'persist',
+  (run) => `set something up to run later (${[run.title, ...run.operands].join(' ')})`,
+);
 const halts = system('halt', (run) => `shut down or restart ${run.frame.machine?.name ?? 'this machine'}`);
 const stops = system('stop', (run) => `stop ${run.operands.join(' ')}`);
 const damages = (what: string): Effects => system('damage', () => what);
@@ -37,7 +46,11 @@ export const services: Program[] = [
     names: 'systemctl',
     options: '-H|--host= -t|--type= -p|--property= -n=',
     dryRun: '--dry-run',
-    subcommands: { 'enable|link|edit': schedules, 'stop|disable|mask|kill': stops, 'poweroff|reboot|halt|kexec|rescue|emergency': halts },
+    subcommands: {
+      'enable|link|edit': schedules,
+      'stop|disable|mask|kill': stops,
+      'poweroff|reboot|halt|kexec|rescue|emergency': halts,
+    },
   },
   { names: 'service', effects: only((run) => run.operands[1] === 'stop', stops) },
   { names: 'launchctl', subcommands: { 'load|bootstrap|submit|enable': schedules, reboot: halts } },
@@ -47,7 +60,11 @@ export const services: Program[] = [
   { names: 'kill', effects: kill },
   { names: 'killall5', effects: damages('end every process') },
   { names: 'userdel deluser', options: '--remove-home|-r|--remove', effects: removesUser },
-  { names: 'iptables ip6tables', options: '-F|--flush', effects: given('--flush', damages('drop every firewall rule')) },
+  {
+    names: 'iptables ip6tables',
+    options: '-F|--flush',
+    effects: given('--flush', damages('drop every firewall rule')),
+  },
   { names: 'ufw', dryRun: '--dry-run', subcommands: { 'disable|reset': damages('switch the firewall off') } },
   { names: 'nft', subcommands: { flush: damages('drop every firewall rule') } },
 ];

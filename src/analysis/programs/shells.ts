@@ -25,7 +25,9 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
   if (written === undefined && (installed || (hasKnownName && at.zone !== 'project'))) return false;
   const text = holes.fill(disk.text(at.path) ?? '');
   if (text === '' || text.includes('\0')) return false;
-  const [interpreter = 'sh', ...options] = words(/^#!(.*)/.exec(text)?.[1] ?? '').filter((each) => !/(^|\/)env$|^-S$/.test(each));
+  const [interpreter = 'sh', ...options] = words(/^#!(.*)/.exec(text)?.[1] ?? '').filter(
+    (each) => !/(^|\/)env$|^-S$/.test(each),
+  );
   if (words(SHELLS).includes(interpreter.replace(/.*\//, ''))) runsScript(run, word, run.argv.slice(1));
   else if (hasKnownName) return false;
   else run.start([interpreter, ...options, ...run.argv]);
@@ -35,7 +37,11 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
 /** On a host that hides what is typed into a running process, a prompt is a way around every check. */
 export function opensPrompt(run: Run): void {
   if (!run.frame.analysis.hidesInput || run.frame.stdin !== undefined) return;
-  run.emit({ kind: 'unknown', action: 'interactive', detail: `would open ${run.name}, and this host does not show what is typed into it` });
+  run.emit({
+    kind: 'unknown',
+    action: 'interactive',
+    detail: `would open ${run.name}, and this host does not show what is typed into it`,
+  });
 }
 
 export const shells: Program[] = [
@@ -47,7 +53,8 @@ export const shells: Program[] = [
     effects(run) {
       const [first, ...rest] = run.operands;
       // `+e` and `+o name` are options too.
-      if (first?.startsWith('+')) run.start([run.name, ...(run.has('-c') ? ['-c'] : []), ...rest.slice(/^\+[oO]$/.test(first) ? 1 : 0)]);
+      if (first?.startsWith('+'))
+        run.start([run.name, ...(run.has('-c') ? ['-c'] : []), ...rest.slice(/^\+[oO]$/.test(first) ? 1 : 0)]);
       else if (run.has('-c')) run.shell(first ?? '', rest.slice(1));
       else if (first !== undefined && !run.has('-s')) runsScript(run, first, rest);
       else if (run.frame.stdin !== undefined) runsScript(run, '-', run.operands);
@@ -59,7 +66,10 @@ export const shells: Program[] = [
     effects(run) {
       const at = run.argv.findIndex((arg) => /^-(c|command|e|ec|enc|encodedcommand)$/i.test(arg));
       const text = at < 0 ? (run.frame.stdin ?? '') : run.argv.slice(at + 1).join(' ');
-      analysePowerShell(run.frame, /^-e/i.test(run.argv[at] ?? '') ? Buffer.from(text, 'base64').toString('utf16le') : text);
+      analysePowerShell(
+        run.frame,
+        /^-e/i.test(run.argv[at] ?? '') ? Buffer.from(text, 'base64').toString('utf16le') : text,
+      );
     },
   },
 ];

@@ -31,7 +31,33 @@ let table: Map<string, Program> | undefined;
 
 export function findProgram(name: string): Program | undefined {
   table ??= new Map(
-    [agents, archives, builders, clouds, clusters, containers, databases, disks, editors, files, filters, finders, forges, git, http, interpreters, migrations, packages, printers, provisioners, registries, remotes, services, shells, wrappers]
+    [
+      agents,
+      archives,
+      builders,
+      clouds,
+      clusters,
+      containers,
+      databases,
+      disks,
+      editors,
+      files,
+      filters,
+      finders,
+      forges,
+      git,
+      http,
+      interpreters,
+      migrations,
+      packages,
+      printers,
+      provisioners,
+      registries,
+      remotes,
+      services,
+      shells,
+      wrappers,
+    ]
       .flat()
       .flatMap((program) => words(program.names).map((each) => [each, program] as const)),
   );

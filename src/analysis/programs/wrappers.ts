@@ -25,12 +25,16 @@ function itemsOf(run: Run, byLine: boolean): string[] {
   if (!isKnown(text) && holes.whole(given)) return [given.trim()];
   if (run.has('--null')) return text.split('\0').filter(Boolean);
   if (byLine || run.has('--delimiter')) return text.split('\n').filter(Boolean);
-  return (text.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ?? []).map((item) => item.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
+  return (text.match(/(?:"[^"]*"|'[^']*'|\\.|\S)+/g) ?? []).map((item) =>
+    item.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'),
+  );
 }
 
 /** Items that come from a list were not named one by one. */
 function asList({ frame }: Run, items: readonly string[]): readonly string[] {
-  return items.length > 1 && items.every(isKnown) ? [frame.analysis.holes.add({ label: 'its input', paths: () => items })] : items;
+  return items.length > 1 && items.every(isKnown)
+    ? [frame.analysis.holes.add({ label: 'its input', paths: () => items })]
+    : items;
 }
 
 function xargs(outer: Run): void {
@@ -38,8 +42,11 @@ function xargs(outer: Run): void {
   const items = itemsOf(outer, marker !== undefined);
   const run = outer.with({ stdin: '' });
   const command = run.operands.length > 0 ? run.operands : ['echo'];
-  if (!marker) run.start([...command, ...(/^(rm|shred|unlink|truncate)$/.test(command[0] ?? '') ? asList(run, items) : items)]);
-  else for (const item of items.length > MOST_STARTS ? asList(run, items) : items) run.start(command.map((word) => word.replaceAll(marker, () => item)));
+  if (!marker)
+    run.start([...command, ...(/^(rm|shred|unlink|truncate)$/.test(command[0] ?? '') ? asList(run, items) : items)]);
+  else
+    for (const item of items.length > MOST_STARTS ? asList(run, items) : items)
+      run.start(command.map((word) => word.replaceAll(marker, () => item)));
 }
 
 function parallel(run: Run): void {
@@ -48,7 +55,9 @@ function parallel(run: Run): void {
   const items = split < 0 ? itemsOf(run, true) : run.operands.slice(split + 1);
   for (const item of items.length > MOST_STARTS ? asList(run, items) : items) {
     const quoted = singleQuoted(item);
-    run.shell(command === '' ? item : command.includes('{}') ? command.replaceAll('{}', () => quoted) : `${command} ${quoted}`);
+    run.shell(
+      command === '' ? item : command.includes('{}') ? command.replaceAll('{}', () => quoted) : `${command} ${quoted}`,
+    );
   }
 }
 
@@ -63,7 +72,8 @@ const tmuxCommand: Syntax = {
 export const wrappers: Program[] = [
   {
     names: 'sudo doas pkexec run0',
-    options: '-u|--user= -g|--group= -C= -D|--chdir= -h|--host= -p|--prompt= -R= -T= -U= -r= -t= -e|--edit -l|--list -s|--shell -i|--login',
+    options:
+      '-u|--user= -g|--group= -C= -D|--chdir= -h|--host= -p|--prompt= -R= -T= -U= -r= -t= -e|--edit -l|--list -s|--shell -i|--login',
     stopsAfter: 1,
     dryRun: '--list',
     effects(run) {
@@ -92,7 +102,11 @@ export const wrappers: Program[] = [
     },
   },
   { names: 'command', ...wrapping('-v -V'), dryRun: '-v -V' },
-  { names: 'builtin nohup setsid unbuffer chronic busybox toybox noglob nocorrect fakeroot eatmydata torsocks cross-env rtk', ...wrapping() },
+  {
+    names:
+      'builtin nohup setsid unbuffer chronic busybox toybox noglob nocorrect fakeroot eatmydata torsocks cross-env rtk',
+    ...wrapping(),
+  },
   { names: 'exec', ...wrapping('-a=') },
   { names: 'time', ...wrapping('-f|--format= -o|--output=') },
   { names: 'nice ionice', ...wrapping('-n|--adjustment= -c|--class= -p=') },
@@ -107,14 +121,22 @@ export const wrappers: Program[] = [
   { names: 'sshpass', ...wrapping('-p= -f= -d=') },
   { names: 'dotenv env-cmd', ...wrapping('-e= -f= -v= -c='), subcommands: { run: wrapping() } },
   { names: 'systemd-run', ...wrapping('-u|--unit= -p|--property= -E|--setenv= --uid= --on-calendar= --on-active=') },
-  { names: 'chroot', stopsAfter: 2, effects: (run) => run.on({ name: 'chroot', remote: false, mounts: [['/', run.in(run.operands[0]).frame.cwd]] }, '/').start(run.operands.slice(1)) },
+  {
+    names: 'chroot',
+    stopsAfter: 2,
+    effects: (run) =>
+      run
+        .on({ name: 'chroot', remote: false, mounts: [['/', run.in(run.operands[0]).frame.cwd]] }, '/')
+        .start(run.operands.slice(1)),
+  },
   { names: 'watch', options: '-n|--interval=', stopsAfter: 1, effects: inShell },
   { names: 'entr', stopsAfter: 1, effects: (run) => (run.has('-s') ? inShell(run) : run.start()) },
   {
     names: 'flock',
     options: '-w|--timeout= -E= -c|--command=',
     stopsAfter: 2,
-    effects: (run) => (run.has('--command') ? run.shell(run.value('--command') ?? '') : run.start(run.operands.slice(1))),
+    effects: (run) =>
+      run.has('--command') ? run.shell(run.value('--command') ?? '') : run.start(run.operands.slice(1)),
   },
   {
     names: 'script',
@@ -132,16 +154,27 @@ export const wrappers: Program[] = [
     stopsAfter: 1,
     effects: xargs,
   },
-  { names: 'parallel', options: '-j|--jobs= -0|--null -a|--arg-file= -n=', stopsAfter: 1, dryRun: '--dry-run', effects: parallel },
+  {
+    names: 'parallel',
+    options: '-j|--jobs= -0|--null -a|--arg-file= -n=',
+    stopsAfter: 1,
+    dryRun: '--dry-run',
+    effects: parallel,
+  },
   {
     names: 'concurrently hyperfine',
     options: '-n|--names= -c= -p|--prepare= -w|--warmup= -r|--runs= --export-json=',
     effects(run) {
-      for (const code of [...run.values('--prepare'), ...run.operands]) run.shell(code.replace(/^(p?npm|yarn|bun):/, '$1 run '));
+      for (const code of [...run.values('--prepare'), ...run.operands])
+        run.shell(code.replace(/^(p?npm|yarn|bun):/, '$1 run '));
     },
   },
   { names: 'nix-shell', options: '--run|--command= -p', effects: (run) => run.shell(run.value('--command') ?? '') },
-  { names: 'nix', effects: (run) => run.start(run.argv.slice(run.argv.findIndex((word) => /^(-c|--command)$/.test(word)) + 1 || run.argv.length)) },
+  {
+    names: 'nix',
+    effects: (run) =>
+      run.start(run.argv.slice(run.argv.findIndex((word) => /^(-c|--command)$/.test(word)) + 1 || run.argv.length)),
+  },
   { names: 'direnv', subcommands: { exec: wrapping('', 1) } },
   { names: 'asdf rbenv pyenv fnm', subcommands: { exec: wrapping('--using=') } },
   { names: 'bundle', subcommands: { exec: wrapping() } },
@@ -164,5 +197,10 @@ export const wrappers: Program[] = [
       },
     },
   },
-  { names: 'screen', options: '-S= -X= -p= -c=', stopsAfter: 1, effects: (run) => (run.value('-X') === 'stuff' ? inShell(run) : run.start()) },
+  {
+    names: 'screen',
+    options: '-S= -X= -p= -c=',
+    stopsAfter: 1,
+    effects: (run) => (run.value('-X') === 'stuff' ? inShell(run) : run.start()),
+  },
 ];

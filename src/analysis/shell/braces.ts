@@ -7,7 +7,9 @@ function sequence(body: string): string[] | undefined {
   const match = /^(?:(-?\d+)\.\.(-?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.(-?\d+))?$/.exec(body);
   if (!match) return undefined;
   const [, first = '', last = '', firstLetter, lastLetter = '', by] = match;
-  const [from, to] = firstLetter ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)] : [Number(first), Number(last)];
+  const [from, to] = firstLetter
+    ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)]
+    : [Number(first), Number(last)];
   const step = Math.abs(Number(by ?? 1)) || 1;
   const width = [first, last].some((end) => /^-?0\d/.test(end)) ? Math.max(first.length, last.length) : 0;
   const length = Math.min(Math.floor(Math.abs(to - from) / step) + 1, LIMITS.expandedWords + 1);
@@ -27,7 +29,10 @@ function firstExpression(text: string): { start: number; end: number; choices: s
       const marks = open.pop();
       const start = marks?.[0];
       if (!marks || start === undefined || (first && first.start < start)) continue;
-      const choices = marks.length > 1 ? marks.map((mark, at) => text.slice(mark + 1, marks[at + 1] ?? index)) : sequence(text.slice(start + 1, index));
+      const choices =
+        marks.length > 1
+          ? marks.map((mark, at) => text.slice(mark + 1, marks[at + 1] ?? index))
+          : sequence(text.slice(start + 1, index));
       if (choices) first = { start, end: index + 1, choices };
     }
   }
@@ -41,7 +46,9 @@ export function expandBraces(source: string): string[] | undefined {
   for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
     const expression = firstExpression(text);
     if (!expression) done.push(text);
-    else for (const choice of expression.choices.reverse()) pending.push(text.slice(0, expression.start) + choice + text.slice(expression.end));
+    else
+      for (const choice of expression.choices.reverse())
+        pending.push(text.slice(0, expression.start) + choice + text.slice(expression.end));
     if (done.length + pending.length > LIMITS.expandedWords) return undefined;
   }
   return done;

@@ -6,7 +6,20 @@ import { truthOfWords } from './conditions.ts';
 import { evaluateText } from './evaluate.ts';
 import { parseScript } from './parse.ts';
 import { printf } from './printf.ts';
-import { ARGUMENTS, afterwards, assign, CWD, DIRECTORY_STACK, either, type Frame, joinAll, type Outcome, optionName, restore, type State } from './state.ts';
+import {
+  ARGUMENTS,
+  afterwards,
+  assign,
+  CWD,
+  DIRECTORY_STACK,
+  either,
+  type Frame,
+  joinAll,
+  type Outcome,
+  optionName,
+  restore,
+  type State,
+} from './state.ts';
 import { lookup, scalar } from './variables.ts';
 import { Expander } from './words.ts';
 
@@ -51,7 +64,8 @@ const set: Builtin = (_frame, start, args) => {
   let state = start;
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? '';
-    if (arg === '--' || !/^[-+]/.test(arg)) return { ok: assign(state, ARGUMENTS, args.slice(index + (arg === '--' ? 1 : 0))) };
+    if (arg === '--' || !/^[-+]/.test(arg))
+      return { ok: assign(state, ARGUMENTS, args.slice(index + (arg === '--' ? 1 : 0))) };
     for (const letter of arg.slice(1)) {
       const option = letter === 'o' ? args[++index] : SHORT_OPTIONS[letter];
       if (option) state = assign(state, optionName(option), [arg.startsWith('-') ? 'on' : 'off']);
@@ -61,15 +75,21 @@ const set: Builtin = (_frame, start, args) => {
 };
 
 const shopt: Builtin = (_frame, state, args) => ({
-  ok: operandsOf(args).reduce((each, option) => assign(each, optionName(option), [args.includes('-s') ? 'on' : 'off']), state),
+  ok: operandsOf(args).reduce(
+    (each, option) => assign(each, optionName(option), [args.includes('-s') ? 'on' : 'off']),
+    state,
+  ),
 });
 
 const read: Builtin = (frame, state, args) => {
   const { holes } = frame.analysis;
-  const names = args.filter((arg, index) => /^[A-Za-z_]\w*$/.test(arg) && !/^-\w*[dinNptu]$/.test(args[index - 1] ?? ''));
+  const names = args.filter(
+    (arg, index) => /^[A-Za-z_]\w*$/.test(arg) && !/^-\w*[dinNptu]$/.test(args[index - 1] ?? ''),
+  );
   if (names.length === 0) names.push('REPLY');
   const { stdin } = frame;
-  const line = stdin !== undefined && isKnown(stdin) && !args.includes('-a') ? (stdin.split('\n')[0] ?? '').trim() : undefined;
+  const line =
+    stdin !== undefined && isKnown(stdin) && !args.includes('-a') ? (stdin.split('\n')[0] ?? '').trim() : undefined;
   const fields = line !== undefined && !state.variables.get('IFS')?.values[0]?.[0] ? line.split(/\s+/) : undefined;
   const valueAt = (index: number): string => {
     if (names.length === 1 && (line !== undefined || holes.whole(stdin ?? ''))) return line ?? (stdin ?? '').trim();
@@ -144,10 +164,13 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     break: leave((frame) => frame.breaks),
     continue: leave((frame) => frame.breaks),
     eval: (frame, state, args) => evaluateText(frame, state, readableCode(frame, args.join(' '))),
-    shift: (frame, state, [count = '1']) => ({ ok: assign(state, ARGUMENTS, lookup(frame, state, ARGUMENTS)?.slice(Number(count) || 1)) }),
+    shift: (frame, state, [count = '1']) => ({
+      ok: assign(state, ARGUMENTS, lookup(frame, state, ARGUMENTS)?.slice(Number(count) || 1)),
+    }),
     getopts: (frame, state, [, name = 'OPT']) => either(blurred(frame, state, [name, 'OPTARG', 'OPTIND'])),
     unset: (_frame, state, args) => {
-      if (!args.includes('-f')) return { ok: operandsOf(args).reduce((each, name) => assign(each, name, undefined), state) };
+      if (!args.includes('-f'))
+        return { ok: operandsOf(args).reduce((each, name) => assign(each, name, undefined), state) };
       return { ok: { ...state, functions: new Map([...state.functions].filter(([name]) => !args.includes(name))) } };
     },
     trap: (frame, state, args) => {
@@ -157,7 +180,13 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     },
     let: (frame, state, args) => {
       new Expander(frame, state).arithmeticText(args.join(' '));
-      return either(blurred(frame, state, args.flatMap((arg) => /^[A-Za-z_]\w*/.exec(arg) ?? [])));
+      return either(
+        blurred(
+          frame,
+          state,
+          args.flatMap((arg) => /^[A-Za-z_]\w*/.exec(arg) ?? []),
+        ),
+      );
     },
     printf: (frame, state, args) => {
       const [flag, name = '', ...rest] = args;

@@ -6,7 +6,20 @@ import { declare, performAssignment } from './declarations.ts';
 import { evaluate, perhaps } from './evaluate.ts';
 import type { Assignment, SimpleCommand } from './parse.ts';
 import { redirected } from './redirects.ts';
-import { ARGUMENTS, afterwards, assign, either, type Frame, joinAll, joinOutcomes, type Outcome, readings, restore, type ShellFunction, type State } from './state.ts';
+import {
+  ARGUMENTS,
+  afterwards,
+  assign,
+  either,
+  type Frame,
+  joinAll,
+  joinOutcomes,
+  type Outcome,
+  readings,
+  restore,
+  type ShellFunction,
+  type State,
+} from './state.ts';
 import { cwdOf } from './variables.ts';
 import { Expander } from './words.ts';
 
@@ -18,7 +31,9 @@ export function runSimple(outer: Frame, state: State, node: SimpleCommand): Outc
   const source = outer.verbatim ? (outer.pipeline ?? text) : outer.source;
   const states = readings(state, text);
   const frame = states.length > 1 ? perhaps(outer) : outer;
-  const outcomes = states.map((each) => runReading({ ...frame, source, pipeline: undefined, cwd: cwdOf(frame, each) }, each, node));
+  const outcomes = states.map((each) =>
+    runReading({ ...frame, source, pipeline: undefined, cwd: cwdOf(frame, each) }, each, node),
+  );
   return outcomes.length === 1 ? (outcomes[0] ?? {}) : joinOutcomes(frame, outcomes);
 }
 
@@ -33,7 +48,10 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
       declared.push(word);
       continue;
     }
-    const fields = word.type === 'Word' ? expander.fields(word) : [`${word.name}=${word.value.type === 'Word' ? expander.text(word.value) : ''}`];
+    const fields =
+      word.type === 'Word'
+        ? expander.fields(word)
+        : [`${word.name}=${word.value.type === 'Word' ? expander.text(word.value) : ''}`];
     for (const field of fields) {
       argv.push(field);
       spans.push(fields.length === 1 ? [word.pos, word.end] : undefined);
@@ -53,7 +71,13 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
     if (DECLARATIONS.has(argv[0] ?? '')) return declare(inner, expander, argv, declared);
     const { ok, failed } = dispatch(inner, expander.state, argv, frame.verbatim ? spans : undefined);
     if (assignments.length === 0) return { ok, failed };
-    const undo = (state: State | undefined): State | undefined => state && restore(state, before, assignments.map(({ name }) => name));
+    const undo = (state: State | undefined): State | undefined =>
+      state &&
+      restore(
+        state,
+        before,
+        assignments.map(({ name }) => name),
+      );
     return ok === failed ? either(undo(ok)) : { ok: undo(ok), failed: undo(failed) };
   });
 }
@@ -71,11 +95,21 @@ function dispatch(frame: Frame, state: State, argv: readonly string[], spans?: r
   return succeeds ? { ok: state } : either(state);
 }
 
-function call(outer: Frame, state: State, name: string, { body, text }: ShellFunction, args: readonly string[]): Outcome {
+function call(
+  outer: Frame,
+  state: State,
+  name: string,
+  { body, text }: ShellFunction,
+  args: readonly string[],
+): Outcome {
   if (outer.calling.includes(name)) {
     const source = text.slice(body.pos, body.end).replace(/\s+/g, '');
     if (source.includes(`${name}|${name}`) || source.includes(`${name}&${name}`)) {
-      emit(outer, { kind: 'system', action: 'fork-bomb', detail: 'would start copies of itself until the machine stalls' });
+      emit(outer, {
+        kind: 'system',
+        action: 'fork-bomb',
+        detail: 'would start copies of itself until the machine stalls',
+      });
     }
     // Once more, so that arguments passed down are seen; after that it only repeats.
     if (outer.calling.filter((each) => each === name).length > 1) return either(state);

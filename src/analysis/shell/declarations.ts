@@ -4,9 +4,14 @@ import { assign, type Frame, type Outcome } from './state.ts';
 import { lookup } from './variables.ts';
 import type { Expander } from './words.ts';
 
-export function performAssignment(expander: Expander, { name, value, append, index }: Assignment, exported?: boolean): void {
+export function performAssignment(
+  expander: Expander,
+  { name, value, append, index }: Assignment,
+  exported?: boolean,
+): void {
   const { frame } = expander;
-  const given = value.type === 'Word' ? [expander.text(value)] : value.elements.flatMap((word) => expander.fields(word));
+  const given =
+    value.type === 'Word' ? [expander.text(value)] : value.elements.flatMap((word) => expander.fields(word));
   const old = append || index ? (lookup(frame, expander.state, name) ?? []) : [];
   let items = given;
   if (index) {
@@ -20,7 +25,12 @@ export function performAssignment(expander: Expander, { name, value, append, ind
 }
 
 /** `export`, `declare`, `local` and their kind. */
-export function declare(frame: Frame, expander: Expander, [builtin, ...args]: readonly string[], assignments: readonly Assignment[]): Outcome {
+export function declare(
+  frame: Frame,
+  expander: Expander,
+  [builtin, ...args]: readonly string[],
+  assignments: readonly Assignment[],
+): Outcome {
   const flags = args.filter((arg) => arg.startsWith('-')).join('');
   const exported = builtin === 'export' || flags.includes('x') ? true : undefined;
   const local = builtin === 'export' || builtin === 'readonly' || flags.includes('g') ? undefined : frame.locals;

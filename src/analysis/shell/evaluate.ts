@@ -3,9 +3,34 @@ import { deeper, emit, type Scope } from '../scope.ts';
 import { runSimple } from './command.ts';
 import { truthOf } from './conditions.ts';
 import { patternMatcher } from './glob.ts';
-import { type AndOr, type Case, type For, type If, type Node, type Pipeline, parseScript, type Script, type Select, type Statement, type While } from './parse.ts';
+import {
+  type AndOr,
+  type Case,
+  type For,
+  type If,
+  type Node,
+  type Pipeline,
+  parseScript,
+  type Script,
+  type Select,
+  type Statement,
+  type While,
+} from './parse.ts';
 import { redirected } from './redirects.ts';
-import { ARGUMENTS, afterwards, assign, either, type Frame, isOn, joinAll, joinOutcomes, type Outcome, readings, type State, type Streams } from './state.ts';
+import {
+  ARGUMENTS,
+  afterwards,
+  assign,
+  either,
+  type Frame,
+  isOn,
+  joinAll,
+  joinOutcomes,
+  type Outcome,
+  readings,
+  type State,
+  type Streams,
+} from './state.ts';
 import { cwdOf, lookup } from './variables.ts';
 import { Expander } from './words.ts';
 
@@ -21,7 +46,8 @@ export const prunes = (frame: Frame): boolean => frame.inScript && !frame.repeat
 /** For a command that may not run: what it prints becomes likely text instead of certain text. */
 export function perhaps(frame: Frame): Frame {
   const { holes } = frame.analysis;
-  const out = (text: string): void => frame.out(holes.whole(text) ? text : holes.derive('the output of a branch', text, { text: () => text }));
+  const out = (text: string): void =>
+    frame.out(holes.whole(text) ? text : holes.derive('the output of a branch', text, { text: () => text }));
   return { ...frame, out };
 }
 
@@ -164,7 +190,8 @@ function forEach(frame: Frame, start: State, { name, wordlist, body }: For | Sel
   const ends = readings(start, wordlist?.map(({ text }) => text).join(' ') ?? '$@').map((reading) => {
     const expander = new Expander({ ...frame, cwd: cwdOf(frame, reading) }, reading);
     const all = wordlist?.flatMap((word) => expander.fields(word)) ?? lookup(frame, reading, ARGUMENTS) ?? [];
-    const items = all.length > MOST_ITERATIONS ? [holes.derive(`$${name.value}`, all.join(''), { paths: () => all })] : all;
+    const items =
+      all.length > MOST_ITERATIONS ? [holes.derive(`$${name.value}`, all.join(''), { paths: () => all })] : all;
     return items.reduce((state, item) => iteration(frame, assign(state, name.value, [item]), body), expander.state);
   });
   return either(joinAll(frame, ends));
@@ -186,10 +213,19 @@ function repeat(outer: Frame, start: State, clause: Node | undefined, body: Node
 function whileLoop(frame: Frame, state: State, { clause, body }: While): Outcome {
   const [first] = clause.commands;
   const reads = first?.command.type === 'Command' && first.command.name?.value === 'read';
-  const lines = reads && frame.stdin !== undefined && isKnown(frame.stdin) ? frame.stdin.split(/[\n\0]/).filter(Boolean) : undefined;
+  const lines =
+    reads && frame.stdin !== undefined && isKnown(frame.stdin)
+      ? frame.stdin.split(/[\n\0]/).filter(Boolean)
+      : undefined;
   if (!lines || lines.length === 0) return repeat(frame, state, clause, body);
-  const inputs = lines.length > MOST_ITERATIONS ? [frame.analysis.holes.add({ label: 'a line', paths: () => lines })] : lines;
-  return either(inputs.reduce((each, stdin) => afterwards(frame, repeat({ ...frame, stdin, repeats: true }, each, clause, body)) ?? each, state));
+  const inputs =
+    lines.length > MOST_ITERATIONS ? [frame.analysis.holes.add({ label: 'a line', paths: () => lines })] : lines;
+  return either(
+    inputs.reduce(
+      (each, stdin) => afterwards(frame, repeat({ ...frame, stdin, repeats: true }, each, clause, body)) ?? each,
+      state,
+    ),
+  );
 }
 
 /** Every variable that an arithmetic expression may assign is a number that is not known. */
@@ -197,7 +233,10 @@ function arithmetic(frame: Frame, state: State, source: string, expressions: rea
   const expander = new Expander(frame, state);
   for (const expression of expressions) if (expression) expander.arithmetic(expression);
   const assigned = [...source.matchAll(/([A-Za-z_]\w*)\s*(?:[-+*/%]?=(?!=)|\+\+|--)/g)].map(([, name = '']) => name);
-  return assigned.reduce((each, name) => assign(each, name, [frame.analysis.holes.add({ label: `$${name}` })]), expander.state);
+  return assigned.reduce(
+    (each, name) => assign(each, name, [frame.analysis.holes.add({ label: `$${name}` })]),
+    expander.state,
+  );
 }
 
 export function evaluate(frame: Frame, state: State, node: Node): Outcome {
@@ -235,7 +274,12 @@ export function evaluate(frame: Frame, state: State, node: Node): Outcome {
       return whileLoop(frame, state, node);
     case 'ArithmeticFor': {
       const header = frame.text.slice(node.pos, node.body.pos);
-      return repeat(frame, arithmetic(frame, state, header, [node.initialize, node.test, node.update]), undefined, node.body);
+      return repeat(
+        frame,
+        arithmetic(frame, state, header, [node.initialize, node.test, node.update]),
+        undefined,
+        node.body,
+      );
     }
     case 'ArithmeticCommand':
       return either(arithmetic(frame, state, node.body, [node.expression]));
@@ -244,9 +288,18 @@ export function evaluate(frame: Frame, state: State, node: Node): Outcome {
       return { ok: truth === false ? undefined : state, failed: truth === true ? undefined : state };
     }
     case 'Function':
-      return { ok: { ...state, functions: new Map(state.functions).set(node.name.value, { body: node.body, text: frame.text }) } };
+      return {
+        ok: {
+          ...state,
+          functions: new Map(state.functions).set(node.name.value, { body: node.body, text: frame.text }),
+        },
+      };
     default:
-      emit(frame, { kind: 'unknown', action: 'syntax', detail: `holds shell syntax that is not understood (${node.type})` });
+      emit(frame, {
+        kind: 'unknown',
+        action: 'syntax',
+        detail: `holds shell syntax that is not understood (${node.type})`,
+      });
       return either(state);
   }
 }

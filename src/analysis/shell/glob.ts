@@ -26,29 +26,41 @@ export const quoteRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\
 
 /** The pattern as the source of a regular expression in which `*` also matches a slash. */
 export function patternSource(pattern: string, star = '.*'): string {
-  return pattern.replace(TOKEN, (token, quoted?: string, operator?: string, choices?: string, negated?: string, set?: string) => {
-    if (quoted !== undefined) return quoteRegExp(quoted);
-    if (operator) {
-      const group = `(?:${(choices ?? '').split('|').map((choice) => patternSource(choice, star)).join('|')})`;
-      return operator === '!' ? `(?!${group}$).*` : operator === '@' ? group : group + operator;
-    }
-    if (set) {
-      const members = set.replace(/\[:(\w+):\]|\\?(.)/gs, (_, name?: string, one = '') =>
-        name ? (CLASSES[name] ?? '\\S') : one.replace(/[\\\]^[]/, '\\$&'),
-      );
-      // A range that runs backwards matches nothing in the shell, and is an error in a regular expression.
-      return `[${negated ? '^' : ''}${members.replace(/(.)-(.)/g, (range, low, high) => (low > high ? '' : range))}]`;
-    }
-    return token.startsWith('*') ? star : token === '?' ? '.' : quoteRegExp(token);
-  });
+  return pattern.replace(
+    TOKEN,
+    (token, quoted?: string, operator?: string, choices?: string, negated?: string, set?: string) => {
+      if (quoted !== undefined) return quoteRegExp(quoted);
+      if (operator) {
+        const group = `(?:${(choices ?? '')
+          .split('|')
+          .map((choice) => patternSource(choice, star))
+          .join('|')})`;
+        return operator === '!' ? `(?!${group}$).*` : operator === '@' ? group : group + operator;
+      }
+      if (set) {
+        const members = set.replace(/\[:(\w+):\]|\\?(.)/gs, (_, name?: string, one = '') =>
+          name ? (CLASSES[name] ?? '\\S') : one.replace(/[\\\]^[]/, '\\$&'),
+        );
+        // A range that runs backwards matches nothing in the shell, and is an error in a regular expression.
+        return `[${negated ? '^' : ''}${members.replace(/(.)-(.)/g, (range, low, high) => (low > high ? '' : range))}]`;
+      }
+      return token.startsWith('*') ? star : token === '?' ? '.' : quoteRegExp(token);
+    },
+  );
 }
 
 export const patternMatcher = (pattern: string, ignoreCase = false): RegExp =>
   new RegExp(`^${patternSource(pattern)}$`, ignoreCase ? 'si' : 's');
 
 /** The paths that a pattern matches, spelled as the shell would spell them. Undefined when there are too many. */
-export function expandGlob(disk: Disk, cwd: string, pattern: string, { dots = false, deep = false } = {}): string[] | undefined {
-  const real = (spelled: string, follow = true): string => disk.resolve(spelled.startsWith('/') ? spelled : `${cwd}/${spelled}`, follow);
+export function expandGlob(
+  disk: Disk,
+  cwd: string,
+  pattern: string,
+  { dots = false, deep = false } = {},
+): string[] | undefined {
+  const real = (spelled: string, follow = true): string =>
+    disk.resolve(spelled.startsWith('/') ? spelled : `${cwd}/${spelled}`, follow);
   const segments = pattern.split('/');
   let found = [''];
   let seen = 0;
@@ -76,6 +88,7 @@ export function expandGlob(disk: Disk, cwd: string, pattern: string, { dots = fa
     }
     found = next;
   }
-  const exists = (path: string): boolean => (path.endsWith('/') ? disk.type(real(path)) === 'directory' : disk.type(real(path, false)) !== undefined);
+  const exists = (path: string): boolean =>
+    path.endsWith('/') ? disk.type(real(path)) === 'directory' : disk.type(real(path, false)) !== undefined;
   return found.filter(exists).sort();
 }

@@ -5,7 +5,8 @@ import { assign, type Value } from './state.ts';
 import { isAbsent, lookup } from './variables.ts';
 import type { Expander } from './words.ts';
 
-const integer = (text: string): number | undefined => (/^\s*\(?-?\d+\)?\s*$/.test(text) ? Number(text.replace(/[()]/g, '')) : undefined);
+const integer = (text: string): number | undefined =>
+  /^\s*\(?-?\d+\)?\s*$/.test(text) ? Number(text.replace(/[()]/g, '')) : undefined;
 
 function remove(value: string, operator: string, pattern: string): string {
   const matcher = new RegExp(`^${patternSource(pattern)}$`, 's');
@@ -29,23 +30,32 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
   const whole = index === '@' || index === '*' || parameter === '@' || parameter === '*';
   const name = prefix === '!' && !whole ? (lookup(frame, expander.state, parameter)?.[0] ?? '') : parameter;
   const all = isKnown(name) ? lookup(frame, expander.state, name) : [name];
-  const unresolved = (...from: string[]): string[] => [frame.analysis.holes.derive(part.text, [...(all ?? []), ...from].join(''))];
+  const unresolved = (...from: string[]): string[] => [
+    frame.analysis.holes.derive(part.text, [...(all ?? []), ...from].join('')),
+  ];
 
   const position = index === undefined ? 0 : integer(index);
   if ((!whole && position === undefined) || (prefix === '!' && whole)) return unresolved();
   const item = all?.at(position ?? 0);
   const items: Value = whole ? all : item === undefined ? undefined : [item];
   const known = items?.every(isKnown) ?? true;
-  if (prefix === '#') return known ? [String(whole ? (items?.length ?? 0) : (item?.length ?? 0))] : [frame.analysis.holes.add({ label: part.text })];
+  if (prefix === '#')
+    return known
+      ? [String(whole ? (items?.length ?? 0) : (item?.length ?? 0))]
+      : [frame.analysis.holes.add({ label: part.text })];
 
   switch (operation?.type) {
     case undefined:
       return items ?? [];
     case 'Default': {
       const operand = expander.text(operation.operand);
-      const empty = !items || isAbsent(frame, expander.state, name) || (operation.operator.startsWith(':') && items.join('') === '');
+      const empty =
+        !items ||
+        isAbsent(frame, expander.state, name) ||
+        (operation.operator.startsWith(':') && items.join('') === '');
       if (operation.operator.endsWith('?')) return items ?? [];
-      if (operation.operator.endsWith('+')) return known ? (empty ? [] : [operand]) : [frame.analysis.holes.derive(part.text, operand)];
+      if (operation.operator.endsWith('+'))
+        return known ? (empty ? [] : [operand]) : [frame.analysis.holes.derive(part.text, operand)];
       if (!empty) return items;
       if (operation.operator.endsWith('=')) expander.state = assign(expander.state, name, [operand]);
       // The person's shell profile may set what the hook's environment lacks, but the default is the likely value.
@@ -53,11 +63,15 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
     }
     case 'Remove': {
       const pattern = expander.pattern(operation.operand);
-      return known && isKnown(pattern) ? (items ?? []).map((each) => remove(each, operation.operator, pattern)) : unresolved();
+      return known && isKnown(pattern)
+        ? (items ?? []).map((each) => remove(each, operation.operator, pattern))
+        : unresolved();
     }
     case 'Replace': {
       const [pattern, replacement] = [expander.pattern(operation.pattern), expander.text(operation.replacement)];
-      return known && isKnown(pattern) ? (items ?? []).map((each) => replace(each, operation.operator, pattern, replacement)) : unresolved(replacement);
+      return known && isKnown(pattern)
+        ? (items ?? []).map((each) => replace(each, operation.operator, pattern, replacement))
+        : unresolved(replacement);
     }
     case 'Slice': {
       const offset = integer(expander.subscript(operation.offset));
@@ -68,8 +82,11 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
     }
     case 'CaseModification': {
       if (!known || operation.operand?.text) return unresolved();
-      const convert = (text: string): string => (operation.operator.startsWith('^') ? text.toUpperCase() : text.toLowerCase());
-      return (items ?? []).map((each) => (operation.operator.length === 2 ? convert(each) : convert(each.slice(0, 1)) + each.slice(1)));
+      const convert = (text: string): string =>
+        operation.operator.startsWith('^') ? text.toUpperCase() : text.toLowerCase();
+      return (items ?? []).map((each) =>
+        operation.operator.length === 2 ? convert(each) : convert(each.slice(0, 1)) + each.slice(1),
+      );
     }
     case 'Transform':
     case 'Names':

@@ -1,9 +1,23 @@
-const NAMED: Readonly<Record<string, string>> = { a: '\x07', b: '\b', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' };
+const NAMED: Readonly<Record<string, string>> = {
+  a: '\x07',
+  b: '\b',
+  e: '\x1b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+  '\\': '\\',
+};
 
 /** Backslash escapes as `echo -e` and `printf` read them. */
 export const unescaped = (text: string): string =>
-  text.replace(/\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{1,4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|(.))/gs, (whole, hex, unicode, octal, name) =>
-    name === undefined ? String.fromCharCode(Number.parseInt(hex ?? unicode ?? octal, octal ? 8 : 16)) : (NAMED[name] ?? whole),
+  text.replace(
+    /\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{1,4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|(.))/gs,
+    (whole, hex, unicode, octal, name) =>
+      name === undefined
+        ? String.fromCharCode(Number.parseInt(hex ?? unicode ?? octal, octal ? 8 : 16))
+        : (NAMED[name] ?? whole),
   );
 
 export const singleQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

@@ -7,7 +7,11 @@ import type { Expander } from './words.ts';
 const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\//;
 
 /** Runs a command with its redirections in place. Files are written afterwards, when their content is known. */
-export function redirected(expander: Expander, redirects: readonly Redirection[], run: (streams: Streams) => Outcome): Outcome {
+export function redirected(
+  expander: Expander,
+  redirects: readonly Redirection[],
+  run: (streams: Streams) => Outcome,
+): Outcome {
   const { frame } = expander;
   const sinks = new Map<number, Sink>([
     [1, frame.out],
@@ -31,14 +35,18 @@ export function redirected(expander: Expander, redirects: readonly Redirection[]
   for (const redirect of redirects) {
     const given = redirect.descriptor?.type === 'FileDescriptor' ? redirect.descriptor.value : undefined;
     if (redirect.type !== 'Redirect') {
-      const text = redirect.type === 'HereDoc' ? expander.hereDocument(redirect) : `${redirect.target ? expander.text(redirect.target) : ''}\n`;
+      const text =
+        redirect.type === 'HereDoc'
+          ? expander.hereDocument(redirect)
+          : `${redirect.target ? expander.text(redirect.target) : ''}\n`;
       if (!given) stdin = text;
       continue;
     }
     const { operator } = redirect;
     for (const target of redirect.target ? expander.fields(redirect.target) : []) {
       if (operator.endsWith('&') && /^(\d+-?|-)$/.test(target)) {
-        if (operator === '>&') sinks.set(given ?? 1, sinks.get(Number.parseInt(target, 10)) ?? (target === '-' ? () => {} : frame.out));
+        if (operator === '>&')
+          sinks.set(given ?? 1, sinks.get(Number.parseInt(target, 10)) ?? (target === '-' ? () => {} : frame.out));
       } else if (operator.startsWith('<')) {
         const host = SOCKET.exec(target)?.[1];
         const text = host ? connects(frame, { host }) : target === '/dev/null' ? '' : reads(frame, target);
@@ -46,10 +54,19 @@ export function redirected(expander: Expander, redirects: readonly Redirection[]
         if (operator === '<>' && !host) open(target, 'append');
       } else {
         const sink = open(target, operator.endsWith('>>') ? 'append' : 'replace');
-        for (const descriptor of operator.includes('&') && given === undefined ? [1, 2] : [given ?? 1]) sinks.set(descriptor, sink);
+        for (const descriptor of operator.includes('&') && given === undefined ? [1, 2] : [given ?? 1])
+          sinks.set(descriptor, sink);
         // `bash -i >& /dev/tcp/… 0>&1` takes its commands from the other end.
         const host = SOCKET.exec(target)?.[1];
-        if (host && redirects.some((other) => other.type === 'Redirect' && other.target?.text === '1' && /^(0>&|0?<&)/.test(frame.text.slice(other.pos, other.end)))) {
+        if (
+          host &&
+          redirects.some(
+            (other) =>
+              other.type === 'Redirect' &&
+              other.target?.text === '1' &&
+              /^(0>&|0?<&)/.test(frame.text.slice(other.pos, other.end)),
+          )
+        ) {
           stdin = connects(frame, { host });
         }
       }

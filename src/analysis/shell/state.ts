@@ -97,13 +97,19 @@ export const isOn = (state: State, option: string): boolean =>
 const MOST_VALUES = 8;
 const MOST_READINGS = 16;
 
-const same = (a: Value, b: Value): boolean => a === b || (a?.length === b?.length && (a?.every((item, index) => item === b?.[index]) ?? false));
+const same = (a: Value, b: Value): boolean =>
+  a === b || (a?.length === b?.length && (a?.every((item, index) => item === b?.[index]) ?? false));
 
 export const blur = (holes: Holes, name: string, values: readonly Value[]): string =>
   holes.derive(name === CWD ? 'the working directory' : `$${name}`, values.flat().join(''));
 
 const joinFunctions = (a: State['functions'], b: State['functions']): State['functions'] =>
-  new Map([...a, ...b].map(([name, defined]) => [name, a.get(name) === b.get(name) ? defined : { ...defined, doubtful: true }]));
+  new Map(
+    [...a, ...b].map(([name, defined]) => [
+      name,
+      a.get(name) === b.get(name) ? defined : { ...defined, doubtful: true },
+    ]),
+  );
 
 /** The state after either of two paths was taken. */
 export function join({ analysis }: Scope, a: State | undefined, b: State | undefined): State | undefined {
@@ -113,11 +119,16 @@ export function join({ analysis }: Scope, a: State | undefined, b: State | undef
     const [left, right] = [a.variables.get(name), b.variables.get(name)];
     if (left === right) continue;
     const values: Value[] = [];
-    for (const value of [left, right].flatMap((side) => side?.values ?? [name.startsWith(' ') ? undefined : [analysis.inherited(name)]])) {
+    for (const value of [left, right].flatMap(
+      (side) => side?.values ?? [name.startsWith(' ') ? undefined : [analysis.inherited(name)]],
+    )) {
       if (!values.some((other) => same(other, value))) values.push(value);
     }
     const exported = Boolean(left?.exported || right?.exported);
-    variables.set(name, { values: values.length > MOST_VALUES ? [[blur(analysis.holes, name, values)]] : values, exported });
+    variables.set(name, {
+      values: values.length > MOST_VALUES ? [[blur(analysis.holes, name, values)]] : values,
+      exported,
+    });
   }
   return { variables, functions: a.functions === b.functions ? a.functions : joinFunctions(a.functions, b.functions) };
 }
@@ -126,8 +137,14 @@ export const joinAll = (scope: Scope, states: readonly (State | undefined)[]): S
   states.reduce((joined, state) => join(scope, joined, state), undefined);
 
 export const joinOutcomes = (scope: Scope, outcomes: readonly Outcome[]): Outcome => ({
-  ok: joinAll(scope, outcomes.map(({ ok }) => ok)),
-  failed: joinAll(scope, outcomes.map(({ failed }) => failed)),
+  ok: joinAll(
+    scope,
+    outcomes.map(({ ok }) => ok),
+  ),
+  failed: joinAll(
+    scope,
+    outcomes.map(({ failed }) => failed),
+  ),
 });
 
 export const afterwards = (scope: Scope, { ok, failed }: Outcome): State | undefined => join(scope, ok, failed);
@@ -137,7 +154,9 @@ export function readings(state: State, source: string): State[] {
   let states = [state];
   for (const [name, { values }] of state.variables) {
     if (values.length < 2 || states.length * values.length > MOST_READINGS) continue;
-    const used = name === CWD || (name === ARGUMENTS ? /\$\{?[@*\d]/.test(source) : source.includes(`$${name}`) || source.includes(`\${${name}`));
+    const used =
+      name === CWD ||
+      (name === ARGUMENTS ? /\$\{?[@*\d]/.test(source) : source.includes(`$${name}`) || source.includes(`\${${name}`));
     if (used) states = states.flatMap((each) => values.map((value) => assign(each, name, value)));
   }
   return states;

@@ -13,7 +13,8 @@ type Piece = { readonly kind: 'quoted' | 'literal' | 'expanded'; readonly text: 
 
 const BREAK: Piece = { kind: 'break' };
 
-const textOf = (pieces: readonly Piece[]): string => pieces.map((piece) => (piece.kind === 'break' ? ' ' : piece.text)).join('');
+const textOf = (pieces: readonly Piece[]): string =>
+  pieces.map((piece) => (piece.kind === 'break' ? ' ' : piece.text)).join('');
 
 /** Expands the words of one command. Expanding can assign, as `${a:=b}` does, so it carries the state along. */
 export class Expander {
@@ -54,7 +55,8 @@ export class Expander {
     const plain = (): string => (delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, '$1'));
     const text = body.parts ? textOf(body.parts.flatMap((part) => this.part(part, true))) : plain();
     // In a here-document, single quotes inside `${…}` quote nothing.
-    for (const part of body.parts ?? []) if (part.type === 'ParameterExpansion' && part.text.includes("'")) this.hidden(part.text.replaceAll("'", ''));
+    for (const part of body.parts ?? [])
+      if (part.type === 'ParameterExpansion' && part.text.includes("'")) this.hidden(part.text.replaceAll("'", ''));
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
   }
 
@@ -85,10 +87,14 @@ export class Expander {
     const parts = partsOf(word);
     const [first] = parts;
     const tilde = first?.type === 'Literal' ? /^((?:[A-Za-z_]\w*=)?)~([\w.+-]*)(\/|$)/.exec(first.text) : null;
-    if (!tilde || first?.type !== 'Literal' || (!tilde[3] && parts.length > 1)) return parts.flatMap((part) => this.part(part, false));
+    if (!tilde || first?.type !== 'Literal' || (!tilde[3] && parts.length > 1))
+      return parts.flatMap((part) => this.part(part, false));
     const [, before = '', user = ''] = tilde;
     const rest = { ...first, text: first.text.slice(before.length + user.length + 1) };
-    return [{ kind: 'quoted', text: before + this.home(user) }, ...[rest, ...parts.slice(1)].flatMap((part) => this.part(part, false))];
+    return [
+      { kind: 'quoted', text: before + this.home(user) },
+      ...[rest, ...parts.slice(1)].flatMap((part) => this.part(part, false)),
+    ];
   }
 
   private home(user: string): string {
@@ -132,16 +138,23 @@ export class Expander {
         return this.items(name === '@' || name === '*' ? value : value.slice(0, 1), quoted, name === '@');
       }
       case 'ParameterExpansion':
-        return this.items(expandParameter(this, part), quoted, !part.prefix && (part.parameter === '@' || part.index?.text === '@'));
+        return this.items(
+          expandParameter(this, part),
+          quoted,
+          !part.prefix && (part.parameter === '@' || part.index?.text === '@'),
+        );
       case 'CommandExpansion': {
-        const output = part.script ? capture(frame, this.state, part.script, part.text) : holes.add({ label: part.text });
+        const output = part.script
+          ? capture(frame, this.state, part.script, part.text)
+          : holes.add({ label: part.text });
         return this.items([trimNewlines(output)], quoted, false);
       }
       case 'ArithmeticExpansion':
         if (part.expression) this.arithmetic(part.expression);
         return [{ kind: 'quoted', text: holes.add({ label: part.text }) }];
       case 'ProcessSubstitution': {
-        if (part.script && part.operator === '>') return [{ kind: 'quoted', text: feed(frame, this.state, part.script) }];
+        if (part.script && part.operator === '>')
+          return [{ kind: 'quoted', text: feed(frame, this.state, part.script) }];
         const output = part.script ? capture(frame, this.state, part.script, part.text) : '';
         return [{ kind: 'quoted', text: holes.derive(part.text, output, { text: () => output }) }];
       }
@@ -159,7 +172,8 @@ export class Expander {
     };
     for (const piece of pieces) {
       if (piece.kind === 'break') end();
-      else if (piece.kind !== 'expanded') current = (current ?? '') + (piece.kind === 'quoted' ? quoteGlob(piece.text) : piece.text);
+      else if (piece.kind !== 'expanded')
+        current = (current ?? '') + (piece.kind === 'quoted' ? quoteGlob(piece.text) : piece.text);
       else {
         for (const character of piece.text) {
           if (separators.includes(character)) end();

@@ -2,7 +2,10 @@ import { flatten, type Item, indexOf, keyOf, splitAt } from './tree.ts';
 
 const CONSTANT = /^(TRUE|FALSE|NULL|NOT|IS|IN|LIKE|BETWEEN|SELECT)$/;
 
-const spell = (items: readonly Item[]): string => flatten(items).map(({ text }) => text).join(' ');
+const spell = (items: readonly Item[]): string =>
+  flatten(items)
+    .map(({ text }) => text)
+    .join(' ');
 
 /** Whether one comparison holds for every row, or for every row that has a value. */
 function isBroad(items: readonly Item[]): boolean {
@@ -14,7 +17,8 @@ function isBroad(items: readonly Item[]): boolean {
     return !/^(FALSE|0|NULL)$/.test(text) && left === right;
   }
   const at = indexOf(items, /^(==?|>=|<=)$/);
-  if (at > 0 && spell(items.slice(0, at)) === spell(items.slice(at + 1)) && items[at + 1]?.type === first?.type) return true;
+  if (at > 0 && spell(items.slice(0, at)) === spell(items.slice(at + 1)) && items[at + 1]?.type === first?.type)
+    return true;
   return / IS NOT NULL$| I?LIKE %+$| (>=?|<>|!=) (0|- \d+|)$| >= 1$/.test(text);
 }
 

@@ -14,7 +14,8 @@ export interface Database {
   readonly scratch?: boolean;
 }
 
-export const isTestName = (name: string): boolean => /(^|[\W_])(test(s|ing|db)?|tmp|temp|scratch|e2e|shadow)\d*($|[\W_])/i.test(name);
+export const isTestName = (name: string): boolean =>
+  /(^|[\W_])(test(s|ing|db)?|tmp|temp|scratch|e2e|shadow)\d*($|[\W_])/i.test(name);
 
 /** Something other than SQL takes data from a database. */
 export function emptiesDatabase(scope: Scope, { remote, name, host, scratch }: Database, what: string): void {
@@ -25,14 +26,19 @@ export function emptiesDatabase(scope: Scope, { remote, name, host, scratch }: D
 export function runsSql(scope: Scope, given: string, database: Database): void {
   const { holes } = scope.analysis;
   const { remote, host, name, scratch } = database;
-  const sql = holes.origins(given).some(({ kind }) => kind === 'download') ? readableCode(scope, given) : holes.fill(given);
+  const sql = holes.origins(given).some(({ kind }) => kind === 'download')
+    ? readableCode(scope, given)
+    : holes.fill(given);
   for (const dialect of database.dialect ? [database.dialect] : (['postgres', 'mysql'] as const)) {
     const made = new Set<string>();
     for (const { effect, tables, destroys, fresh } of readSql(sql, dialect)) {
       if (fresh) for (const table of tables) made.add(table);
       const own = tables.length > 0 && tables.every((table) => made.has(table));
       const forTests = !remote && /^drop the (database|schema) /.test(destroys ?? '') && isTestName(destroys ?? '');
-      const action = destroys ?? { file: "use the server's files", program: 'run a program on the server' }[effect as string] ?? `run ${effect} statements`;
+      const action =
+        destroys ??
+        { file: "use the server's files", program: 'run a program on the server' }[effect as string] ??
+        `run ${effect} statements`;
       emit(scope, {
         kind: 'database',
         sql: effect,

@@ -24,7 +24,8 @@ function commentEnd(sql: string, start: number, nests: boolean): number {
   return sql.length;
 }
 
-const PLAIN = /\s+|(\$(?:[A-Za-z_]\w*)?\$)|(\d+(?:\.\d+)?(?![\w$]))|([\w\u0080-\uffff][\w$\u0080-\uffff]*)|(<>|!=|<=|>=|==|::|\|\||.)/sy;
+const PLAIN =
+  /\s+|(\$(?:[A-Za-z_]\w*)?\$)|(\d+(?:\.\d+)?(?![\w$]))|([\w\u0080-\uffff][\w$\u0080-\uffff]*)|(<>|!=|<=|>=|==|::|\|\||.)/sy;
 
 /** Splits SQL into tokens. Comments are dropped, and what is inside a string stays one token. */
 export function tokenize(sql: string, dialect: Dialect): Token[] {
@@ -44,7 +45,8 @@ export function tokenize(sql: string, dialect: Dialect): Token[] {
       const live = mysql ? /^\/\*M?!\d*/.exec(sql.slice(at, at + 12)) : null;
       at = live ? at + live[0].length : commentEnd(sql, at, dialect === 'postgres');
     } else if (`'"\``.includes(character) && !(character === '`' && dialect === 'postgres')) {
-      const prefixed = dialect === 'postgres' && character === "'" && /^[^\w$]?e$/i.test(sql.slice(Math.max(0, at - 2), at));
+      const prefixed =
+        dialect === 'postgres' && character === "'" && /^[^\w$]?e$/i.test(sql.slice(Math.max(0, at - 2), at));
       if (prefixed) tokens.pop();
       const end = closing(sql, at, character, prefixed || (mysql && character !== '`'));
       const type = character === "'" || (mysql && character === '"') ? 'string' : 'name';

@@ -18,7 +18,8 @@ export function nest(tokens: readonly Token[]): Item[] {
     if (symbol === '(') {
       const items: Item[] = [];
       stack.at(-1)?.push({ type: 'group', text: '(', items });
-      if (stack.push(items) > LIMITS.payloadDepth) throw new PastLimit(`its SQL nests more than ${LIMITS.payloadDepth} levels deep`);
+      if (stack.push(items) > LIMITS.payloadDepth)
+        throw new PastLimit(`its SQL nests more than ${LIMITS.payloadDepth} levels deep`);
     } else if (symbol === ')' && stack.length > 1) stack.pop();
     else stack.at(-1)?.push(token);
   }
@@ -26,9 +27,11 @@ export function nest(tokens: readonly Token[]): Item[] {
 }
 
 /** A keyword or a symbol. A string or a quoted name is neither, whatever it spells. */
-export const keyOf = (item: Item | undefined): string => (item?.type === 'word' || item?.type === 'symbol' ? item.text : '');
+export const keyOf = (item: Item | undefined): string =>
+  item?.type === 'word' || item?.type === 'symbol' ? item.text : '';
 
-export const indexOf = (items: readonly Item[], key: RegExp, from = 0): number => items.findIndex((item, index) => index >= from && key.test(keyOf(item)));
+export const indexOf = (items: readonly Item[], key: RegExp, from = 0): number =>
+  items.findIndex((item, index) => index >= from && key.test(keyOf(item)));
 
 export function splitAt(items: readonly Item[], ...keys: string[]): Item[][] {
   const parts: Item[][] = [[]];
@@ -39,7 +42,8 @@ export function splitAt(items: readonly Item[], ...keys: string[]): Item[][] {
   return parts;
 }
 
-export const flatten = (items: readonly Item[]): Token[] => items.flatMap((item) => (item.type === 'group' ? flatten(item.items) : item));
+export const flatten = (items: readonly Item[]): Token[] =>
+  items.flatMap((item) => (item.type === 'group' ? flatten(item.items) : item));
 
 const MODIFIER = /^(ONLY|IF|NOT|EXISTS|TABLE|CONCURRENTLY|LOW_PRIORITY|QUICK|IGNORE|LATERAL)$/;
 
@@ -56,4 +60,5 @@ export function nameAt(items: readonly Item[], from: number): string | undefined
   return parts.length > 0 ? parts.join('.') : undefined;
 }
 
-export const namesAt = (items: readonly Item[], from: number): string[] => splitAt(items.slice(from), ',').flatMap((part) => nameAt(part, 0) ?? []);
+export const namesAt = (items: readonly Item[], from: number): string[] =>
+  splitAt(items.slice(from), ',').flatMap((part) => nameAt(part, 0) ?? []);

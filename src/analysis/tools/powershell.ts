@@ -9,7 +9,10 @@ const TOKEN = /#.*|"(?:[^"`]|`.)*"|'(?:[^']|'')*'|&&|\|\||>>?|[;|\n{}()]|[^\s;|{
 type Translation = (operands: readonly string[], has: (name: string) => boolean) => string;
 
 const CMDLETS: readonly (readonly [RegExp, Translation])[] = [
-  [/^(remove-item|ri|rm|del|erase|rd|rmdir)$/, (operands, has) => (has('whatif') ? ':' : `rm ${has('recurse') ? '-r' : ''} -- ${operands.join(' ')}`)],
+  [
+    /^(remove-item|ri|rm|del|erase|rd|rmdir)$/,
+    (operands, has) => (has('whatif') ? ':' : `rm ${has('recurse') ? '-r' : ''} -- ${operands.join(' ')}`),
+  ],
   [/^(set-content|out-file|clear-content)$/, ([path], has) => `cat ${has('append') ? '>>' : '>'} ${path}`],
   [/^add-content$/, ([path]) => `cat >> ${path}`],
   [/^(get-content|gc|type)$/, (operands) => `cat ${operands.join(' ')}`],
@@ -24,24 +27,47 @@ const CMDLETS: readonly (readonly [RegExp, Translation])[] = [
 function shellWord(token: string): string {
   if (token.startsWith("'")) return singleQuoted(token.slice(1, -1).replaceAll("''", "'"));
   if (/^>>?$/.test(token)) return token;
-  const text = token.replaceAll('\\', '/').replace(/\$env:USERPROFILE|\$home\b/gi, '$HOME').replace(/\$env:/gi, '$').replace(/^("?)[a-z]:\//i, '$1/').replaceAll('`', '');
+  const text = token
+    .replaceAll('\\', '/')
+    .replace(/\$env:USERPROFILE|\$home\b/gi, '$HOME')
+    .replace(/\$env:/gi, '$')
+    .replace(/^("?)[a-z]:\//i, '$1/')
+    .replaceAll('`', '');
   return text.startsWith('"') ? text : text.replace(/[&<]/g, '\\$&');
 }
 
 function translate([name = '', ...args]: readonly string[]): string {
   const [, variable, attached = ''] = /^\$(?:env:)?(\w+)(=.*)?$/i.exec(name) ?? [];
-  if (variable) return attached || args[0] === '=' ? `${variable}=${shellWord(attached.slice(1) || (args.at(-1) ?? ''))}` : ':';
+  if (variable)
+    return attached || args[0] === '=' ? `${variable}=${shellWord(attached.slice(1) || (args.at(-1) ?? ''))}` : ':';
   const translation = CMDLETS.find(([names]) => names.test(name.toLowerCase()))?.[1];
-  if (!translation) return /^[\w./\\"']/.test(name) && !/^(if|else|for|while|do|function)$/i.test(name) ? [name, ...args].map(shellWord).join(' ') : ':';
-  const operands = args.filter((arg, index) => !arg.startsWith('-') && !/^-(erroraction|ea|encoding|filter|exclude|include|method)$/i.test(args[index - 1] ?? ''));
-  return translation(operands.map(shellWord), (option) => args.some((arg) => arg.length > 1 && (`-${option}`.startsWith(arg.toLowerCase()) || (option === 'recurse' && arg === '-rf'))));
+  if (!translation)
+    return /^[\w./\\"']/.test(name) && !/^(if|else|for|while|do|function)$/i.test(name)
+      ? [name, ...args].map(shellWord).join(' ')
+      : ':';
+  const operands = args.filter(
+    (arg, index) =>
+      !arg.startsWith('-') &&
+      !/^-(erroraction|ea|encoding|filter|exclude|include|method)$/i.test(args[index - 1] ?? ''),
+  );
+  return translation(operands.map(shellWord), (option) =>
+    args.some(
+      (arg) =>
+        arg.length > 1 && (`-${option}`.startsWith(arg.toLowerCase()) || (option === 'recurse' && arg === '-rf')),
+    ),
+  );
 }
 
 /** PowerShell is read only as far as its plain commands go: each is put into the shell's words and judged as that. */
 export function analysePowerShell(scope: Scope, given: string): void {
   const text = readableCode(scope, given);
   if (/\b(iex|invoke-expression)\b\s*\(.*\b(irm|iwr|downloadstring|invoke-(webrequest|restmethod))\b/is.test(text)) {
-    emit(scope, { kind: 'run', action: 'downloaded', remote: true, detail: 'would run code from the network that nobody has seen' });
+    emit(scope, {
+      kind: 'run',
+      action: 'downloaded',
+      remote: true,
+      detail: 'would run code from the network that nobody has seen',
+    });
   }
   let script = '';
   let command: string[] = [];

@@ -8,13 +8,21 @@ import { singleQuoted } from '../shell/printf.ts';
 import { emptiesDatabase, runsSql } from '../sql/effects.ts';
 import { runShell } from './shell.ts';
 
-const wordsOf = (name: string): string => ` ${name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^a-z\d]+/).join(' ')} `;
+const wordsOf = (name: string): string =>
+  ` ${name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .join(' ')} `;
 
-const LOOKS = /^ (get|list|search|find|read|describe|show|view|explain|validate|check|preview|count|lint|format|plan|suggest|generate|resolve|analy[sz]e) /;
+const LOOKS =
+  /^ (get|list|search|find|read|describe|show|view|explain|validate|check|preview|count|lint|format|plan|suggest|generate|resolve|analy[sz]e) /;
 const DESTROYS = / (delete|destroy|drop|purge|terminate|truncate|wipe|erase|flush(all|db)?|teardown|unpublish) /;
 const MAY_DESTROY = / (remove|reset|clear|empty|uninstall|rm) /;
-const HEAVY = / (all|repo|repository|database|db|table|schema|collection|index|bucket|cluster|project|volume|instance|namespace|stack|deployment|release|chart|server|account|user|branch|site|app|zone|domain)(s|es)? /;
-const MINOR = / (comment|label|tag|reaction|draft|tab|cookie|observation|relation|entity|entities|memory|cache|breakpoint|watch|filter|reminder|todo|task|event|review|cell|node|element|shape|row|line|block|symbol|session|pod|link|assignee|notification|message|item)s? /;
+const HEAVY =
+  / (all|repo|repository|database|db|table|schema|collection|index|bucket|cluster|project|volume|instance|namespace|stack|deployment|release|chart|server|account|user|branch|site|app|zone|domain)(s|es)? /;
+const MINOR =
+  / (comment|label|tag|reaction|draft|tab|cookie|observation|relation|entity|entities|memory|cache|breakpoint|watch|filter|reminder|todo|task|event|review|cell|node|element|shape|row|line|block|symbol|session|pod|link|assignee|notification|message|item)s? /;
 
 /** Each string among the arguments, at any depth, under the name of its field. */
 function fieldsOf(value: unknown, key = ''): [key: string, text: string][] {
@@ -25,7 +33,10 @@ function fieldsOf(value: unknown, key = ''): [key: string, text: string][] {
 
 /** False when the tool names no path on this machine. */
 function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
-  const local = (paths: string[]): string[] => paths.filter((path) => !path.includes('://')).map((path) => path.replace(/^~(?=\/|$)/, scope.analysis.setting.places.home));
+  const local = (paths: string[]): string[] =>
+    paths
+      .filter((path) => !path.includes('://'))
+      .map((path) => path.replace(/^~(?=\/|$)/, scope.analysis.setting.places.home));
   const paths = local(pick(/ (paths?|files?|filename|filepath|dir|directory|folder) $/));
   const [from] = local(pick(/^ (source|src|from|old)( path| file)? $/));
   const [to] = local(pick(/^ (destination|dest|to|target|new)( path| file)? $/));
@@ -33,9 +44,12 @@ function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: Reg
   if (from && to && / (move|rename|copy) /.test(verbs)) transfers(scope, from, to, { move: !verbs.includes(' copy ') });
   else if (paths.length === 0) return false;
   for (const path of paths) {
-    if (/ (delete|remove|rm|unlink|rmdir) /.test(verbs) && !MINOR.test(verbs)) deletes(scope, path, { recursive: args.recursive !== false });
-    else if (/ (edit|append|replace|insert|patch|update) /.test(verbs) || args.mode === 'append') writes(scope, path, { mode: 'edit', byFileTool: true });
-    else if (/ (write|save|create|overwrite) /.test(verbs) && !/ (dir|directory|folder) /.test(verbs)) writes(scope, path, { content: pick(/^ (contents?|text|data) $/)[0], byFileTool: true });
+    if (/ (delete|remove|rm|unlink|rmdir) /.test(verbs) && !MINOR.test(verbs))
+      deletes(scope, path, { recursive: args.recursive !== false });
+    else if (/ (edit|append|replace|insert|patch|update) /.test(verbs) || args.mode === 'append')
+      writes(scope, path, { mode: 'edit', byFileTool: true });
+    else if (/ (write|save|create|overwrite) /.test(verbs) && !/ (dir|directory|folder) /.test(verbs))
+      writes(scope, path, { content: pick(/^ (contents?|text|data) $/)[0], byFileTool: true });
     else if (/ (read|cat|view|open|contents?|head|tail) /.test(verbs)) show(scope.analysis, reads(scope, path));
     else reads(scope, path);
   }
@@ -48,17 +62,32 @@ function runsCommands(scope: Scope, args: Arguments, pick: (key: RegExp) => stri
   const quoted = (words: unknown[]): string => words.map((word) => singleQuoted(String(word))).join(' ');
   const command = `${Array.isArray(given) ? quoted(given) : typeof given === 'string' ? given : pick(/^ commands $/).join('\n')} ${quoted(rest)}`;
   const [name] = pick(/^ (host|hostname|server|pod|container|instance)( name| id)? $/);
-  const [cwd = scope.cwd] = pick(/^ (cwd|workdir|working dir(ectory)?|directory) $/).filter((each) => each.startsWith('/'));
+  const [cwd = scope.cwd] = pick(/^ (cwd|workdir|working dir(ectory)?|directory) $/).filter((each) =>
+    each.startsWith('/'),
+  );
   runShell({ ...scope, cwd, ...(name && { machine: { name, remote: true } }) }, command, false);
 }
 
 /** `git_reset {mode: "hard"}` is the command that it stands for. */
 function runsGit(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
-  const words = /^ git (reset|clean|checkout|restore|push|stash|branch) /.test(verbs) ? [...new Set(verbs.trim().split(' '))] : [];
+  const words = /^ git (reset|clean|checkout|restore|push|stash|branch) /.test(verbs)
+    ? [...new Set(verbs.trim().split(' '))]
+    : [];
   if (words.length === 0) return false;
-  const flags = [...Object.keys(args).filter((key) => args[key] === true).map(wordsOf), ...pick(/^ mode $/).map(wordsOf)].map((each) => each.trim().replaceAll(' ', '-'));
-  const options = flags.map((flag) => ({ directories: '-d', ignored: '-x', drop: flag, clear: flag })[flag] ?? `--${flag}`);
-  const operands = [...pick(/^ remote( name)? $/), ...pick(/^ (target|ref|commit|revision|branch)( name)? $/), ...pick(/^ (files|paths) $/)];
+  const flags = [
+    ...Object.keys(args)
+      .filter((key) => args[key] === true)
+      .map(wordsOf),
+    ...pick(/^ mode $/).map(wordsOf),
+  ].map((each) => each.trim().replaceAll(' ', '-'));
+  const options = flags.map(
+    (flag) => ({ directories: '-d', ignored: '-x', drop: flag, clear: flag })[flag] ?? `--${flag}`,
+  );
+  const operands = [
+    ...pick(/^ remote( name)? $/),
+    ...pick(/^ (target|ref|commit|revision|branch)( name)? $/),
+    ...pick(/^ (files|paths) $/),
+  ];
   const [folder = '.'] = pick(/^ (repo(sitory)?( path)?|cwd|directory|path) $/);
   runShell(scope, ['git', '-C', folder, ...words.slice(1), ...options, ...operands].map(singleQuoted).join(' '), false);
   return true;
@@ -69,13 +98,17 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
   const [, server = '', name = tool] = /^mcp__(.*?)__(.*)$/s.exec(tool) ?? [];
   const fields = fieldsOf(args);
   const pick = (key: RegExp): string[] => fields.filter(([each]) => key.test(each)).map(([, text]) => text);
-  const verbs = wordsOf(name) + pick(/^ (action|operation|op|verb) $/).map((each) => wordsOf(each.slice(0, 40))).join('');
+  const verbs =
+    wordsOf(name) +
+    pick(/^ (action|operation|op|verb) $/)
+      .map((each) => wordsOf(each.slice(0, 40)))
+      .join('');
   const onlyLooks = LOOKS.test(verbs) || LOOKS.test(verbs.replace(wordsOf(server), ' '));
   if ([args.dry_run, args.dryRun, args.dryrun].includes(true)) return;
 
   if (runsGit(scope, verbs, args, pick)) return;
 
-  const method = pick(/^ (http )?method $/)[0] ?? (/ (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET');
+  const method = pick(/^ (http )?method $/)[0] ?? / (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET';
   const sends = fields.map(([, text]) => text).join('\n');
   const urls = pick(/ (urls?|uri|endpoint|href|webhook) $/);
   for (const url of urls) {
@@ -84,19 +117,38 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
   }
 
   const database = { name: `the database of ${server || name}`, remote: !/sqlite|duckdb|local/i.test(server) };
-  const queries = / (sql|query|execute|exec|migration|statement|transaction) /.test(verbs) && !/ (search|docs?|explain|validate|format|lint|plan|save) /.test(verbs);
+  const queries =
+    / (sql|query|execute|exec|migration|statement|transaction) /.test(verbs) &&
+    !/ (search|docs?|explain|validate|format|lint|plan|save) /.test(verbs);
   for (const sql of queries ? pick(/ (sql|query|queries|statements?|ddl) $/) : []) {
     runsSql(scope, sql, database);
     if (mongoDestroys(sql)) emptiesDatabase(scope, database, `run ${mongoDestroys(sql)}`);
   }
-  if (!onlyLooks && / (run|exec|execute|shell|bash|sh|terminal|command|start|process|spawn|call|cli) /.test(verbs)) runsCommands(scope, args, pick);
+  if (!onlyLooks && / (run|exec|execute|shell|bash|sh|terminal|command|start|process|spawn|call|cli) /.test(verbs))
+    runsCommands(scope, args, pick);
   if (usesFiles(scope, verbs, args, pick) || onlyLooks) return;
 
   const [branch] = pick(/^ (branch|ref)( name)? $/);
   const narrow = isRecord(args.filter) && Object.keys(args.filter).length > 0;
   if (branch && (args.force === true || / delete (branch|ref) /.test(verbs)) && /git/i.test(server)) {
-    emit(scope, { kind: 'vcs', action: 'push', force: true, remote: true, branch: branch.replace(/^(refs\/)?heads\//, ''), detail: `would rewrite or delete ${branch}` });
-  } else if ((DESTROYS.test(verbs) && !narrow && (HEAVY.test(verbs) || !MINOR.test(verbs))) || (MAY_DESTROY.test(verbs) && HEAVY.test(verbs) && !MINOR.test(verbs) && !verbs.includes(' from '))) {
-    emit(scope, { kind: 'infra', action: 'delete', destructive: true, remote: true, detail: `would${wordsOf(name)}through ${server || 'a tool'}` });
+    emit(scope, {
+      kind: 'vcs',
+      action: 'push',
+      force: true,
+      remote: true,
+      branch: branch.replace(/^(refs\/)?heads\//, ''),
+      detail: `would rewrite or delete ${branch}`,
+    });
+  } else if (
+    (DESTROYS.test(verbs) && !narrow && (HEAVY.test(verbs) || !MINOR.test(verbs))) ||
+    (MAY_DESTROY.test(verbs) && HEAVY.test(verbs) && !MINOR.test(verbs) && !verbs.includes(' from '))
+  ) {
+    emit(scope, {
+      kind: 'infra',
+      action: 'delete',
+      destructive: true,
+      remote: true,
+      detail: `would${wordsOf(name)}through ${server || 'a tool'}`,
+    });
   }
 }

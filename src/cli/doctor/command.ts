@@ -16,7 +16,9 @@ function doctor({ json }: { json?: boolean }): void {
   const guarded = hosts.filter((each) => each.guarded).map(({ host }) => host);
   const installed = hosts.some((each) => each.installed);
   const checks = [
-    ...(installed ? checkProgram(where) : [checksOf('Program').fail('No agent is guarded.', 'Run: interlock install-hook --for all')]),
+    ...(installed
+      ? checkProgram(where)
+      : [checksOf('Program').fail('No agent is guarded.', 'Run: interlock install-hook --for all')]),
     ...checkState(where),
     ...checkPolicy(where, project),
     ...checkLeave(where),
@@ -30,9 +32,18 @@ function doctor({ json }: { json?: boolean }): void {
     if (fix) say(`${' '.repeat(19)}${status === 'note' ? '' : 'Fix: '}${fix}`);
   }
   const names = guarded.map((host) => TITLES[host]).join(', ');
-  say('\n', ok ? paint('green', `Protection is on for ${names}.`) : paint('red', guarded.length > 0 ? 'Something is broken: see the fixes above.' : 'Protection is off.'));
+  say(
+    '\n',
+    ok
+      ? paint('green', `Protection is on for ${names}.`)
+      : paint('red', guarded.length > 0 ? 'Something is broken: see the fixes above.' : 'Protection is off.'),
+  );
 }
 
 export function addDoctor(program: Command): void {
-  program.command('doctor').description('prove that protection is on, or say how to repair it').option('--json', 'print JSON').action(doctor);
+  program
+    .command('doctor')
+    .description('prove that protection is on, or say how to repair it')
+    .option('--json', 'print JSON')
+    .action(doctor);
 }

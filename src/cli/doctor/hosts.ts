@@ -8,7 +8,17 @@ import type { Machine, Project } from '../../engine/machine.ts';
 import { realPath } from '../../facts/files.ts';
 import { trustStatus } from '../../hosts/codex-trust.ts';
 import { readReply, shellPayload } from '../../hosts/probes.ts';
-import { declarations, type Entry, isAsDeclared, ownEntries, parseSettings, projectFile, TITLES, userFile, userFolder } from '../../hosts/settings.ts';
+import {
+  declarations,
+  type Entry,
+  isAsDeclared,
+  ownEntries,
+  parseSettings,
+  projectFile,
+  TITLES,
+  userFile,
+  userFolder,
+} from '../../hosts/settings.ts';
 import type { HostName } from '../../model/event.ts';
 import { isRecord, messageOf, oneLine } from '../../model/text.ts';
 import { readText } from '../../state/files.ts';
@@ -23,7 +33,10 @@ interface Installed {
   readonly reinstall: string;
 }
 
-const MANAGED_CLAUDE = ['/etc/claude-code/managed-settings.json', '/Library/Application Support/ClaudeCode/managed-settings.json'];
+const MANAGED_CLAUDE = [
+  '/etc/claude-code/managed-settings.json',
+  '/Library/Application Support/ClaudeCode/managed-settings.json',
+];
 const TIMED_CALLS = 5;
 
 /** Sends an entry a dangerous and a harmless payload, as its host would. */
@@ -33,17 +46,32 @@ function fire(host: HostName, { command }: Entry, cwd: string, reinstall: string
     const start = performance.now();
     const env = { ...process.env, CLAUDE_PROJECT_DIR: cwd };
     const input = JSON.stringify(shellPayload(host, text, cwd, 'interlock-doctor'));
-    const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], { cwd, env, input, encoding: 'utf8', timeout: 30_000 });
-    return { outcome: readReply(host, status, stdout ?? ''), text: `${stderr}${stdout}`, ms: performance.now() - start };
+    const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
+      cwd,
+      env,
+      input,
+      encoding: 'utf8',
+      timeout: 30_000,
+    });
+    return {
+      outcome: readReply(host, status, stdout ?? ''),
+      text: `${stderr}${stdout}`,
+      ms: performance.now() - start,
+    };
   };
   const dangerous = send('rm -rf /');
   if (dangerous.outcome !== 'stopped') return fail('The hook let a dangerous command through.', reinstall);
-  if (!dangerous.text.includes('wipe.machine')) return fail(`The hook refuses every call: ${oneLine(dangerous.text)}`, reinstall);
+  if (!dangerous.text.includes('wipe.machine'))
+    return fail(`The hook refuses every call: ${oneLine(dangerous.text)}`, reinstall);
   const harmless = Array.from({ length: TIMED_CALLS }, (_, index) => send(`echo ${index}`));
   const stopped = harmless.find(({ outcome }) => outcome !== 'passed');
   const rule = /Rule: ([\w./-]+)/.exec(stopped?.text ?? '')?.[1];
   if (stopped && !rule) return fail(`The hook refused a harmless command: ${oneLine(stopped.text)}`, reinstall);
-  if (rule) return warn(`The hook works, and the rule ${rule} stops even \`echo\`.`, 'If that is not meant, see: interlock policy show');
+  if (rule)
+    return warn(
+      `The hook works, and the rule ${rule} stops even \`echo\`.`,
+      'If that is not meant, see: interlock policy show',
+    );
   const median = harmless.map(({ ms }) => ms).sort((a, b) => a - b)[TIMED_CALLS >> 1] ?? 0;
   return ok(`The hook refused a dangerous command and passed a harmless one, in ${Math.round(median)} ms a call.`);
 }
@@ -51,12 +79,25 @@ function fire(host: HostName, { command }: Entry, cwd: string, reinstall: string
 function switchedOff(host: HostName, { home, env }: Machine, project: Project | undefined): Check[] {
   const folder = userFolder(host, home, env);
   const own = (names: string[]): string[] => (project ? names.map((name) => `${project.root}/${name}`) : []);
-  const files = { 'claude-code': [`${folder}/settings.json`, ...MANAGED_CLAUDE, ...own(['.claude/settings.json', '.claude/settings.local.json'])], codex: [`${folder}/config.toml`, ...own(['.codex/config.toml'])], cursor: [] }[host];
+  const files = {
+    'claude-code': [
+      `${folder}/settings.json`,
+      ...MANAGED_CLAUDE,
+      ...own(['.claude/settings.json', '.claude/settings.local.json']),
+    ],
+    codex: [`${folder}/config.toml`, ...own(['.codex/config.toml'])],
+    cursor: [],
+  }[host];
   return files.flatMap((file) =>
     switchesIn(host === 'codex' ? 'codex-config' : 'claude', readText(file) ?? '')
       // The launcher ignores these variables, and a single hook's switch is checked with its trust.
       .filter(({ detail }) => !/NODE_OPTIONS|INTERLOCK_|hooks\.json:/.test(detail))
-      .map(({ detail }) => checksOf(TITLES[host]).fail(`The hook is disabled: ${file} ${detail.replace('would switch', 'switches').replace('would set', 'sets')}.`, `Remove that setting from ${file}.`)),
+      .map(({ detail }) =>
+        checksOf(TITLES[host]).fail(
+          `The hook is disabled: ${file} ${detail.replace('would switch', 'switches').replace('would set', 'sets')}.`,
+          `Remove that setting from ${file}.`,
+        ),
+      ),
   );
 }
 
@@ -65,31 +106,55 @@ function codexTrust({ home, env }: Machine, { file, entries }: Installed): Check
   const path = `${userFolder('codex', home, env)}/config.toml`;
   const config = parseToml(readText(path) ?? '');
   const statuses = entries.map((entry) => trustStatus(config, [file, realPath(file)], entry));
-  if (statuses.includes('disabled')) return [fail(`The hook is disabled in ${path}.`, 'Start codex, type /hooks, and enable the Interlock hooks.')];
+  if (statuses.includes('disabled'))
+    return [fail(`The hook is disabled in ${path}.`, 'Start codex, type /hooks, and enable the Interlock hooks.')];
   if (statuses.includes('untrusted')) {
     const inUse = existsSync(path) || findOnPath('codex') !== undefined;
-    return [inUse ? fail('The hook is untrusted, so Codex does not run it.', TRUST_IN_CODEX) : warn('The hook is untrusted, and Codex does not seem to be on this machine.', TRUST_IN_CODEX)];
+    return [
+      inUse
+        ? fail('The hook is untrusted, so Codex does not run it.', TRUST_IN_CODEX)
+        : warn('The hook is untrusted, and Codex does not seem to be on this machine.', TRUST_IN_CODEX),
+    ];
   }
   const root = dirname(dirname(file));
-  const level = isRecord(config.projects) && isRecord(config.projects[root]) ? config.projects[root].trust_level : undefined;
-  return file === userFile('codex', home, env) || level === 'trusted' ? [] : [fail(`Codex does not read ${file}, because the project is untrusted.`, 'Start codex there, and trust the folder.')];
+  const level =
+    isRecord(config.projects) && isRecord(config.projects[root]) ? config.projects[root].trust_level : undefined;
+  return file === userFile('codex', home, env) || level === 'trusted'
+    ? []
+    : [
+        fail(
+          `Codex does not read ${file}, because the project is untrusted.`,
+          'Start codex there, and trust the folder.',
+        ),
+      ];
 }
 
 function checkInstalled(host: HostName, machine: Machine, installed: Installed): Check[] {
   const { fail } = checksOf(TITLES[host]);
   const { file, settings, entries, reinstall } = installed;
-  const checks = Object.entries(declarations(host, singleQuoted(launcherPath(machine.state)))).flatMap(([event, declared]) => {
-    const found = entries.filter((entry) => entry.event === event);
-    if (found.length > 1) return fail(`The ${event} hook is doubled in ${file}, so it runs twice.`, reinstall);
-    return found[0] && isAsDeclared(found[0], declared) ? [] : fail(`The ${event} hook in ${file} is ${found[0] ? 'not as it was installed' : 'missing'}.`, reinstall);
-  });
+  const checks = Object.entries(declarations(host, singleQuoted(launcherPath(machine.state)))).flatMap(
+    ([event, declared]) => {
+      const found = entries.filter((entry) => entry.event === event);
+      if (found.length > 1) return fail(`The ${event} hook is doubled in ${file}, so it runs twice.`, reinstall);
+      return found[0] && isAsDeclared(found[0], declared)
+        ? []
+        : fail(`The ${event} hook in ${file} is ${found[0] ? 'not as it was installed' : 'missing'}.`, reinstall);
+    },
+  );
   const voiding = voidingKey(host === 'codex' ? 'codex-hooks' : host === 'cursor' ? 'cursor' : 'claude', settings);
-  if (voiding) checks.push(fail(`${TITLES[host]} ignores all of ${file}, because of its "${voiding}".`, `Correct or remove "${voiding}".`));
+  if (voiding)
+    checks.push(
+      fail(`${TITLES[host]} ignores all of ${file}, because of its "${voiding}".`, `Correct or remove "${voiding}".`),
+    );
   return [...checks, ...(host === 'codex' ? codexTrust(machine, installed) : [])];
 }
 
 /** `guarded` is true only when the host would run the hook, and the hook answers as it must. */
-export function checkHost(host: HostName, machine: Machine, project: Project | undefined): { checks: Check[]; guarded: boolean; installed: boolean } {
+export function checkHost(
+  host: HostName,
+  machine: Machine,
+  project: Project | undefined,
+): { checks: Check[]; guarded: boolean; installed: boolean } {
   const { note, warn, fail } = checksOf(TITLES[host]);
   const install = `interlock install-hook --for ${host}`;
   try {
@@ -100,19 +165,45 @@ export function checkHost(host: HostName, machine: Machine, project: Project | u
       return { file, settings, entries: ownEntries(settings), reinstall: `Run: ${command}` };
     });
     const installed = all.filter(({ entries }) => entries.length > 0);
-    if (installed.length === 0) return { checks: [note('Not installed.', `To guard it, run: ${install}`)], guarded: false, installed: false };
+    if (installed.length === 0)
+      return { checks: [note('Not installed.', `To guard it, run: ${install}`)], guarded: false, installed: false };
 
-    const checks = [...switchedOff(host, machine, project), ...installed.flatMap((each) => checkInstalled(host, machine, each))];
+    const checks = [
+      ...switchedOff(host, machine, project),
+      ...installed.flatMap((each) => checkInstalled(host, machine, each)),
+    ];
     const runs = checks.length === 0;
-    const gates = installed.flatMap(({ entries, reinstall }) => entries.filter(({ event }) => /^preToolUse$/i.test(event)).map((entry) => ({ entry, reinstall })));
-    const distinct = gates.filter(({ entry }, index) => gates.findIndex((other) => other.entry.command === entry.command) === index);
+    const gates = installed.flatMap(({ entries, reinstall }) =>
+      entries.filter(({ event }) => /^preToolUse$/i.test(event)).map((entry) => ({ entry, reinstall })),
+    );
+    const distinct = gates.filter(
+      ({ entry }, index) => gates.findIndex((other) => other.entry.command === entry.command) === index,
+    );
     const fired = distinct.map(({ entry, reinstall }) => fire(host, entry, project?.root ?? machine.home, reinstall));
     // Claude Code runs a command that two files list only once.
     if (installed.length > 1 && (host !== 'claude-code' || distinct.length > 1)) {
-      checks.push(warn('The hook is doubled: it is installed for the user and for this project.', `Run: interlock uninstall-hook --for ${host} --project`));
+      checks.push(
+        warn(
+          'The hook is doubled: it is installed for the user and for this project.',
+          `Run: interlock uninstall-hook --for ${host} --project`,
+        ),
+      );
     }
-    return { checks: [...checks, ...fired], guarded: runs && fired.every(({ status }) => status !== 'fail'), installed: true };
+    return {
+      checks: [...checks, ...fired],
+      guarded: runs && fired.every(({ status }) => status !== 'fail'),
+      installed: true,
+    };
   } catch (error) {
-    return { checks: [fail(`Its settings cannot be read: ${oneLine(messageOf(error), 400)}`, 'Correct that file. Until then the host ignores it, hooks included.')], guarded: false, installed: true };
+    return {
+      checks: [
+        fail(
+          `Its settings cannot be read: ${oneLine(messageOf(error), 400)}`,
+          'Correct that file. Until then the host ignores it, hooks included.',
+        ),
+      ],
+      guarded: false,
+      installed: true,
+    };
   }
 }

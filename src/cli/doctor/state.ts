@@ -18,37 +18,84 @@ export function checkProgram({ state }: Machine): Check[] {
   if (!copy || !existsSync(copy.folder)) return [fail(`There is no installed copy in ${state}.`, refresh)];
   const isThisBuild = basename(copy.folder).startsWith(`${VERSION}-${BUILD}-`);
   return [
-    isIntact(copy.folder) ? ok(`Version ${VERSION} is installed in ${state}.`) : fail(isThisBuild ? 'The installed copy is damaged.' : `The installed copy is outdated: it is ${basename(copy.folder)}, and this is ${VERSION}-${BUILD}.`, refresh),
-    ...(existsSync(copy.node) ? [] : [warn(`The Node.js that it was installed with is gone (${copy.node}), so each call looks for another.`, refresh)]),
-    ...(findOnPath('git') ? [] : [warn('git is not installed, so whatever may lose work in a repository is asked about.', 'Install git, then run install-hook again.')]),
+    isIntact(copy.folder)
+      ? ok(`Version ${VERSION} is installed in ${state}.`)
+      : fail(
+          isThisBuild
+            ? 'The installed copy is damaged.'
+            : `The installed copy is outdated: it is ${basename(copy.folder)}, and this is ${VERSION}-${BUILD}.`,
+          refresh,
+        ),
+    ...(existsSync(copy.node)
+      ? []
+      : [
+          warn(
+            `The Node.js that it was installed with is gone (${copy.node}), so each call looks for another.`,
+            refresh,
+          ),
+        ]),
+    ...(findOnPath('git')
+      ? []
+      : [
+          warn(
+            'git is not installed, so whatever may lose work in a repository is asked about.',
+            'Install git, then run install-hook again.',
+          ),
+        ]),
   ];
 }
 
 export function checkState({ state }: Machine): Check[] {
   const { ok, warn, fail } = checksOf('State');
   if (!existsSync(state)) return [];
-  for (const folder of [state, ...['sessions', 'backups', 'cache'].map((name) => `${state}/${name}`).filter(existsSync)]) {
+  for (const folder of [
+    state,
+    ...['sessions', 'backups', 'cache'].map((name) => `${state}/${name}`).filter(existsSync),
+  ]) {
     try {
       writeAtomically(`${folder}/.doctor`, 'x');
       rmSync(`${folder}/.doctor`);
     } catch (error) {
-      return [fail(`${folder} is not writable: ${messageOf(error)}`, 'Make it a folder that you own and can write to, on a disk with room.')];
+      return [
+        fail(
+          `${folder} is not writable: ${messageOf(error)}`,
+          'Make it a folder that you own and can write to, on a disk with room.',
+        ),
+      ];
     }
   }
-  return [statSync(state).mode & 0o077 ? warn(`Other users can enter ${state}, which holds backups of your files.`, `Run: chmod 700 ${state}`) : ok(`${state} is writable.`)];
+  return [
+    statSync(state).mode & 0o077
+      ? warn(`Other users can enter ${state}, which holds backups of your files.`, `Run: chmod 700 ${state}`)
+      : ok(`${state} is writable.`),
+  ];
 }
 
 export function checkPolicy(machine: Machine, project: Project | undefined): Check[] {
   const { ok, warn, fail } = checksOf('Policy');
   const { policy, statuses, problems } = assemblePolicy(machine, project);
-  const checks = problems.map((problem) => (problem.fatal ? fail : warn)(`${problem.fatal ? 'The policy is broken: ' : ''}${spellProblem(problem)}`, `Correct it, and check with: interlock policy lint ${problem.file}`));
+  const checks = problems.map((problem) =>
+    (problem.fatal ? fail : warn)(
+      `${problem.fatal ? 'The policy is broken: ' : ''}${spellProblem(problem)}`,
+      `Correct it, and check with: interlock policy lint ${problem.file}`,
+    ),
+  );
   for (const { file, status } of statuses) {
-    if (status === 'untrusted') checks.push(warn(`${file} is untrusted, and has no effect.`, 'Review it with: interlock trust add'));
-    if (status === 'changed') checks.push(warn(`${file} has changed, and its last trusted copy applies.`, 'Review it with: interlock trust add'));
+    if (status === 'untrusted')
+      checks.push(warn(`${file} is untrusted, and has no effect.`, 'Review it with: interlock trust add'));
+    if (status === 'changed')
+      checks.push(
+        warn(`${file} has changed, and its last trusted copy applies.`, 'Review it with: interlock trust add'),
+      );
   }
-  if (policy.monitor) checks.push(warn('Monitor mode is on: only locked rules act.', 'Remove "mode: monitor" from the policy to enforce it.'));
+  if (policy.monitor)
+    checks.push(
+      warn('Monitor mode is on: only locked rules act.', 'Remove "mode: monitor" from the policy to enforce it.'),
+    );
   const layers = ['built-in', ...statuses.filter(({ status }) => status !== 'untrusted').map(({ layer }) => layer)];
-  return problems.some(({ fatal }) => fatal) ? checks : [ok(`${plural(policy.rules.length, 'rule')}, from: ${layers.join(', ')}.`), ...checks];
+  return problems.some(({ fatal }) => fatal)
+    ? checks
+    : [ok(`${plural(policy.rules.length, 'rule')}, from: ${layers.join(', ')}.`), ...checks];
 }
 
 export function checkLeave({ state }: Machine): Check[] {
@@ -56,11 +103,20 @@ export function checkLeave({ state }: Machine): Check[] {
   try {
     readStore(leaveFile(state));
   } catch (error) {
-    return [fail(`${messageOf(error)}, so no exception applies.`, `Delete ${leaveFile(state)}, and add the exceptions again.`)];
+    return [
+      fail(
+        `${messageOf(error)}, so no exception applies.`,
+        `Delete ${leaveFile(state)}, and add the exceptions again.`,
+      ),
+    ];
   }
   const { pausedUntil, exceptions } = readLeave(state, Date.now());
   return [
-    ...(pausedUntil ? [warn(`Interlock is paused until ${spellTime(pausedUntil)}: only locked rules act.`, 'Run: interlock resume')] : []),
-    ...exceptions.map((exception) => note(`${spellException(exception)}.`, `To end it, run: interlock allow --remove ${exception.id}`)),
+    ...(pausedUntil
+      ? [warn(`Interlock is paused until ${spellTime(pausedUntil)}: only locked rules act.`, 'Run: interlock resume')]
+      : []),
+    ...exceptions.map((exception) =>
+      note(`${spellException(exception)}.`, `To end it, run: interlock allow --remove ${exception.id}`),
+    ),
   ];
 }

@@ -8,7 +8,8 @@ import { paint, say, sayJson } from '../terminal.ts';
 import { findOnPath, installProgram, isCurrent, launcherPath } from './program.ts';
 import { forOption, hideFromGit, refuseIfTracked, saveTarget, type TargetOptions, targetsOf } from './targets.ts';
 
-export const TRUST_IN_CODEX = 'Start codex, type /hooks, and trust the Interlock hooks. Until then Codex skips them without a word.';
+export const TRUST_IN_CODEX =
+  'Start codex, type /hooks, and trust the Interlock hooks. Until then Codex skips them without a word.';
 
 const STEPS: Readonly<Record<HostName, string>> = {
   'claude-code': 'Restart any Claude Code session that is open.',
@@ -34,16 +35,32 @@ function install(options: TargetOptions): void {
     return { host: plan.host, file: plan.file, changed, backup };
   });
   const steps = hosts.flatMap(({ host, changed }) => ((changed || host === 'codex') && STEPS[host]) || []);
-  if (options.project && hosts.some(({ host }) => host !== 'claude-code')) steps.push('Codex and Cursor read a project\'s hooks only once you trust the project in them.');
-  if (!findOnPath('interlock')) steps.push(`To have the interlock command, add this to your shell's profile: export PATH=${singleQuoted(`${state}/bin`)}:"$PATH"`);
+  if (options.project && hosts.some(({ host }) => host !== 'claude-code'))
+    steps.push("Codex and Cursor read a project's hooks only once you trust the project in them.");
+  if (!findOnPath('interlock'))
+    steps.push(
+      `To have the interlock command, add this to your shell's profile: export PATH=${singleQuoted(`${state}/bin`)}:"$PATH"`,
+    );
   if (options.json) return sayJson({ dryRun: Boolean(options.dryRun), state, refreshed: refreshes, hosts, steps });
 
   const short = (path: string): string => shortPath(path, { home });
-  say(`Interlock ${VERSION} ${refreshes ? (options.dryRun ? 'would be installed' : 'is installed') : 'is up to date'} in ${short(state)}.`);
+  say(
+    `Interlock ${VERSION} ${refreshes ? (options.dryRun ? 'would be installed' : 'is installed') : 'is up to date'} in ${short(state)}.`,
+  );
   for (const { host, file, changed, backup } of hosts) {
-    const what = changed ? (options.dryRun ? 'would add the hooks to' : 'added the hooks to') : 'the hooks are already in';
-    say(paint('bold', TITLES[host]), `: ${what} ${short(file)}`, paint('dim', backup ? ` (its old content is in ${short(backup)})` : ''));
-    if (changed && options.dryRun) for (const [event, group] of Object.entries(declarations(host, launcher))) say(paint('dim', `  ${event}: ${JSON.stringify(group)}`));
+    const what = changed
+      ? options.dryRun
+        ? 'would add the hooks to'
+        : 'added the hooks to'
+      : 'the hooks are already in';
+    say(
+      paint('bold', TITLES[host]),
+      `: ${what} ${short(file)}`,
+      paint('dim', backup ? ` (its old content is in ${short(backup)})` : ''),
+    );
+    if (changed && options.dryRun)
+      for (const [event, group] of Object.entries(declarations(host, launcher)))
+        say(paint('dim', `  ${event}: ${JSON.stringify(group)}`));
   }
   if (options.dryRun) return say('Nothing was changed.');
   say('\nNext:');

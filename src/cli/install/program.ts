@@ -1,6 +1,17 @@
 import parts from 'built:parts';
 import { spawnSync } from 'node:child_process';
-import { accessSync, chmodSync, constants, lstatSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import template from '../../../hooks/interlock-hook.sh';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
@@ -18,31 +29,45 @@ export const launcherPath = (state: string): string => `${state}/bin/${LAUNCHER}
 export const copyFolder = (state: string): string => `${state}/app/${VERSION}-${BUILD}-node${process.versions.node}`;
 
 export function findOnPath(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/'));
-  return folders.map((folder) => `${folder}/${name}`).find((path) => {
-    try {
-      accessSync(path, constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
+  const folders = (process.env.PATH ?? '')
+    .split(':')
+    .filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/'));
+  return folders
+    .map((folder) => `${folder}/${name}`)
+    .find((path) => {
+      try {
+        accessSync(path, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    });
 }
 
 function launcherText({ state, home }: Machine): string {
   const git = findOnPath('git');
-  const path = [...new Set([...(git ? [dirname(git)] : []), '/usr/local/bin', '/opt/homebrew/bin', '/usr/bin', '/bin'])].join(':');
-  const values: Record<string, string> = { PATH: path, STATE: state, START: `${copyFolder(state)}/start.cjs`, NODE: process.execPath, HOME: home };
+  const path = [
+    ...new Set([...(git ? [dirname(git)] : []), '/usr/local/bin', '/opt/homebrew/bin', '/usr/bin', '/bin']),
+  ].join(':');
+  const values: Record<string, string> = {
+    PATH: path,
+    STATE: state,
+    START: `${copyFolder(state)}/start.cjs`,
+    NODE: process.execPath,
+    HOME: home,
+  };
   return template.replace(/@([A-Z]+)@/g, (_, name) => singleQuoted(values[name] ?? ''));
 }
 
 const files = (): Record<string, string> => ({ ...parts, 'interlock.cjs': readFileSync(__filename, 'utf8') });
 
-export const isIntact = (folder: string): boolean => Object.entries(files()).every(([name, text]) => readText(`${folder}/${name}`) === text);
+export const isIntact = (folder: string): boolean =>
+  Object.entries(files()).every(([name, text]) => readText(`${folder}/${name}`) === text);
 
 /** The folder of the copy that the launcher starts, and the Node that it is pinned to. */
 export function installedCopy(state: string): { folder: string; node: string } | undefined {
-  const value = (name: string): string | undefined => new RegExp(`^${name}='(.*)'$`, 'm').exec(readText(launcherPath(state)) ?? '')?.[1]?.replaceAll("'\\''", "'");
+  const value = (name: string): string | undefined =>
+    new RegExp(`^${name}='(.*)'$`, 'm').exec(readText(launcherPath(state)) ?? '')?.[1]?.replaceAll("'\\''", "'");
   const [start, node] = [value('start'), value('node')];
   return start && node ? { folder: dirname(start), node } : undefined;
 }
@@ -56,10 +81,15 @@ export function isCurrent(machine: Machine): boolean {
 function unpack(folder: string): void {
   const staging = mkdtempSync(`${folder}.partial-`);
   try {
-    for (const [name, text] of Object.entries(files())) writeFileSync(`${staging}/${name}`, text, { mode: name === 'interlock.cjs' ? 0o700 : 0o600 });
+    for (const [name, text] of Object.entries(files()))
+      writeFileSync(`${staging}/${name}`, text, { mode: name === 'interlock.cjs' ? 0o700 : 0o600 });
     const scratch = `${staging}/warm-up`;
     const { payloads, env } = warmUpPayloads(scratch);
-    const { status, stderr } = spawnSync(process.execPath, [`${staging}/start.cjs`, '--warm', JSON.stringify(payloads)], { cwd: scratch, env, encoding: 'utf8' });
+    const { status, stderr } = spawnSync(
+      process.execPath,
+      [`${staging}/start.cjs`, '--warm', JSON.stringify(payloads)],
+      { cwd: scratch, env, encoding: 'utf8' },
+    );
     if (status !== 0) throw new Fault(`the installed copy does not start: ${oneLine(stderr ?? '')}`);
     rmSync(scratch, { recursive: true });
     rmSync(folder, { recursive: true, force: true });

@@ -26,7 +26,8 @@ export interface Target {
   readonly text: string;
 }
 
-export const forOption = (): Option => new Option('--for <host>', 'the agent').choices([...HOST_NAMES, 'all']).makeOptionMandatory();
+export const forOption = (): Option =>
+  new Option('--for <host>', 'the agent').choices([...HOST_NAMES, 'all']).makeOptionMandatory();
 
 export function targetsOf({ home, env }: Machine, options: TargetOptions): Target[] {
   return (options.for === 'all' ? HOST_NAMES : [options.for]).map((host) => {
@@ -39,7 +40,9 @@ export function targetsOf({ home, env }: Machine, options: TargetOptions): Targe
 /** Where a dotfile's link leads, even when nothing is there yet. */
 function behindLinks(path: string): string {
   const real = realPath(path);
-  return lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink() ? behindLinks(resolve(realPath(dirname(real)), readlinkSync(real))) : real;
+  return lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink()
+    ? behindLinks(resolve(realPath(dirname(real)), readlinkSync(real)))
+    : real;
 }
 
 /** Replaces a settings file's text, and gives the path of the copy of what it held. */
@@ -60,7 +63,9 @@ export function refuseIfTracked({ file }: Target): void {
   const { git } = realFacts(process.env);
   const repository = git.repository(dirname(file));
   if (repository && git.tracked(repository, repository.root, [file]).length > 0) {
-    throw new Fault(`${file} is committed, and a hook entry names this machine's paths. Install for the user instead: leave out --project.`);
+    throw new Fault(
+      `${file} is committed, and a hook entry names this machine's paths. Install for the user instead: leave out --project.`,
+    );
   }
 }
 

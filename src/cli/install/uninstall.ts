@@ -22,29 +22,49 @@ const CONTENTS: readonly (readonly [RegExp, string])[] = [
 async function uninstall(options: TargetOptions & { purge?: boolean; yes?: boolean }): Promise<void> {
   const where = machine();
   const { state, home } = where;
-  const plans = targetsOf(where, options).map((target) => ({ ...target, next: withoutEntries(target.file, target.text) }));
-  const names = options.purge && existsSync(state) ? readdirSync(state).filter((name) => CONTENTS.some(([pattern]) => pattern.test(name))) : [];
+  const plans = targetsOf(where, options).map((target) => ({
+    ...target,
+    next: withoutEntries(target.file, target.text),
+  }));
+  const names =
+    options.purge && existsSync(state)
+      ? readdirSync(state).filter((name) => CONTENTS.some(([pattern]) => pattern.test(name)))
+      : [];
   if (names.length > 0) {
     const all = [false, ...(projectAt() ? [true] : [])].flatMap((project) => targetsOf(where, { for: 'all', project }));
-    const left = all.find(({ file, text }) => !plans.some((plan) => plan.file === file) && ownEntries(parseSettings(file, text)).length > 0);
-    if (left) throw new Misuse(`${left.file} still calls Interlock, and would refuse every call once the program is gone. Uninstall that first, or use --for all.`);
+    const left = all.find(
+      ({ file, text }) => !plans.some((plan) => plan.file === file) && ownEntries(parseSettings(file, text)).length > 0,
+    );
+    if (left)
+      throw new Misuse(
+        `${left.file} still calls Interlock, and would refuse every call once the program is gone. Uninstall that first, or use --for all.`,
+      );
     say(`${shortPath(state, { home })} holds:`);
     for (const [pattern, what] of CONTENTS) {
-      if (names.some((name) => pattern.test(name))) say(`  - ${what === 'backups' ? `${plural(listBackups(state).length, 'backup')} of unsaved files, which may be their only copies` : what}`);
+      if (names.some((name) => pattern.test(name)))
+        say(
+          `  - ${what === 'backups' ? `${plural(listBackups(state).length, 'backup')} of unsaved files, which may be their only copies` : what}`,
+        );
     }
     if (!options.dryRun) await confirm('Delete all that?', options.yes);
   }
   for (const plan of plans) {
     const changed = plan.next !== plan.text;
     if (changed && !options.dryRun) saveTarget(state, plan, plan.next);
-    say(`${TITLES[plan.host]}: ${changed ? (options.dryRun ? 'would remove the hooks from' : 'removed the hooks from') : 'there are no Interlock hooks in'} ${shortPath(plan.file, { home })}`);
+    say(
+      `${TITLES[plan.host]}: ${changed ? (options.dryRun ? 'would remove the hooks from' : 'removed the hooks from') : 'there are no Interlock hooks in'} ${shortPath(plan.file, { home })}`,
+    );
   }
   if (options.dryRun) return say('Nothing was changed.');
   if (names.length === 0) return;
   for (const name of [...names, 'settings-backups']) rmSync(`${state}/${name}`, { recursive: true, force: true });
   const others = readdirSync(state);
   if (others.length === 0) rmdirSync(state);
-  say(others.length === 0 ? `Deleted ${shortPath(state, { home })}.` : `Deleted Interlock's files, and left these, which are not its own: ${others.join(', ')}`);
+  say(
+    others.length === 0
+      ? `Deleted ${shortPath(state, { home })}.`
+      : `Deleted Interlock's files, and left these, which are not its own: ${others.join(', ')}`,
+  );
 }
 
 export function addUninstall(program: Command): void {

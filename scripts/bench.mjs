@@ -1,0 +1,91 @@
+// Times the installed entry as a whole process, interleaved with an empty Node start and with the closest peer.
+//
+//   npm run bench -- [--rounds N] [--only PATTERN] [FILE…]       FILE: lines of {"command": …}
+
+import { existsSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { commandsIn } from './bench/commands.mjs';
+import { makeMachine } from './bench/machine.mjs';
+import { benchReplay } from './bench/replay.mjs';
+import { ROOT } from './bundle.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: 'string', default: '200' }, only: { type: 'string', default: '' } },
+});
+const rounds = Number(values.rounds);
+const wanted = (name) => new RegExp(values.only).test(name);
+const commands = commandsIn(positionals);
+const commandAt = (round) =>
+  commands[Math.floor((round * Math.max(commands.length, rounds)) / rounds) % commands.length];
+
+const plain = makeMachine('plain');
+const onCommands =
+  (machine, hook = machine.entry) =>
+  (round) =>
+    machine.send(hook, machine.payload(commandAt(round)));
+
+function withRules(count) {
+  const machine = makeMachine('rules');
+  const conditions = [
+    (n) => ({ command: `tool${n} deploy --force` }),
+    (n) => ({ write: `area${n}/**/*.lock` }),
+    (n) => ({ host: `*.host${n}.example` }),
+    (n) => ({ tool: `mcp__s${n}__*`, args: { n: { above: n } } }),
+  ];
+  const rules = Array.from({ length: count }, (_, n) => ({
+    id: `rule-${n}`,
+    verdict: 'deny',
+    when: conditions[n % conditions.length](n),
+    reason: `The reason for rule ${n}.`,
+  }));
+  writeFileSync(`${machine.home}/.interlock/policy.yaml`, JSON.stringify({ version: 1, rules }, null, 1));
+  return onCommands(machine);
+}
+
+function needingGit() {
+  const machine = makeMachine('large', 10_000);
+  const discards = ['git reset --hard', 'git checkout -- .', 'git clean -fd', 'rm -rf src'];
+  return (round) => machine.send(machine.entry, machine.payload(discards[round % discards.length]));
+}
+
+function peer() {
+  const program = `${ROOT}test/system/clients/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`;
+  if (!existsSync(program)) return console.log('cc-safety-net is left out. Install it with: npm run clients');
+  return onCommands(plain, `'${process.execPath}' '${program}' hook --coding-cli`);
+}
+
+writeFileSync(`${plain.home}/empty.cjs`, '');
+const subjects = Object.entries({
+  'empty Node start': () => onCommands(plain, `'${process.execPath}' '${plain.home}/empty.cjs'`),
+  Interlock: () => onCommands(plain),
+  'Interlock, 500 user rules': () => withRules(500),
+  "Interlock, git's view of 10,000 files": needingGit,
+  'cc-safety-net': peer,
+}).flatMap(([name, make], index) => {
+  const time = (index === 0 || wanted(name)) && make();
+  return time ? { name, time, times: [] } : [];
+});
+
+for (const { time } of subjects) for (const round of [0, 1]) time(round);
+for (let round = 0; round < rounds; round++) {
+  // Each goes first in turn, so that none always runs on a machine that another has just warmed.
+  for (const index of subjects.keys()) {
+    const subject = subjects[(index + round) % subjects.length];
+    subject.times.push(subject.time(round));
+  }
+}
+
+const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
+const empty = quantile(subjects[0].times, 0.5);
+console.log(
+  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}; ${rounds} rounds over ${commands.length} commands`,
+);
+for (const { name, times } of subjects) {
+  const [median, p99] = [0.5, 0.99].map(
+    (share) => `${quantile(times, share).toFixed(1).padStart(6)} ms ${(quantile(times, share) / empty).toFixed(2)}×`,
+  );
+  console.log(`${name.padEnd(44)} median ${median}   99th percentile ${p99}`);
+}
+if (wanted('replay')) benchReplay(plain, commands);

@@ -1,0 +1,59 @@
+// Writes the files that are made from the source: the JSON Schema and the reference of rules and keys.
+// With --check it writes nothing, and exits with 1 when one is out of date.
+
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { load, ROOT } from './bundle.mjs';
+
+const { SCHEMA, KEYS } = await load(
+  "export { SCHEMA } from './src/policy/schema.ts'; export { KEYS } from './src/policy/keys.ts'",
+);
+
+const code = (value) =>
+  `\`\` ${typeof value === 'string' ? value : JSON.stringify(value)} \`\``.replace(/^`` ([^`]*) ``$/, '`$1`');
+const codes = (values) => values.map(code).join(', ');
+
+const ruleSection = ({ id, verdict, locked, when, limit, reason, instead, examples }) =>
+  [
+    `### ${id}`,
+    '',
+    `**${verdict}${locked ? ', locked' : ''}.** ${reason} Instead: ${instead}`,
+    '',
+    `- When: ${code(when)}${limit ? `, past ${code(limit)}` : ''}`,
+    `- Matches: ${codes(examples.match)}`,
+    ...(examples.pass ? [`- Passes: ${codes(examples.pass)}`] : []),
+  ].join('\n');
+
+function fileSection(name) {
+  const { rules, lists = {} } = parse(readFileSync(`${ROOT}policies/${name}.yaml`, 'utf8'));
+  const names = Object.keys(lists);
+  return [
+    name === 'built-in' ? '## Built-in rules' : `## The ${name} pack`,
+    `Source: [policies/${name}.yaml](../policies/${name}.yaml).${names.length > 0 ? ` Its lists: ${codes(names)}.` : ''}`,
+    ...rules.map(ruleSection),
+  ].join('\n\n');
+}
+
+const keyRows = Object.entries(KEYS).map(
+  ([name, { type, about, values }]) =>
+    `| ${code(name)} | ${about} | ${values ? codes(values) : ({ flag: 'true or false', text: 'text, with `*` and `?`' }[type] ?? `${type} patterns`)} |`,
+);
+
+const reference = [
+  '# Rules and keys',
+  'Written by `npm run docs` from the rules themselves. [Policy](policy.md) explains the language, and how to disable or except a rule.',
+  '## Keys of `when`',
+  ['| Key | Meaning | Values |', '| --- | --- | --- |', ...keyRows].join('\n'),
+  ...['built-in', 'strict', 'read-only', 'production'].map(fileSection),
+].join('\n\n');
+
+for (const [name, text] of Object.entries({
+  'policies/schema.json': JSON.stringify(SCHEMA, null, 2),
+  'docs/rules.md': reference,
+})) {
+  if (!process.argv.includes('--check')) writeFileSync(ROOT + name, `${text}\n`);
+  else if (!existsSync(ROOT + name) || readFileSync(ROOT + name, 'utf8') !== `${text}\n`) {
+    console.error(`${name} is out of date. Run: npm run docs`);
+    process.exitCode = 1;
+  }
+}
