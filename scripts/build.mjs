@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { BUILD_MARK, bundle, load, ROOT } from './bundle.mjs';
+import { buildParts } from './parts.mjs';
 
 async function builtInPolicy() {
   const { compileLayers } = await load("export { compileLayers } from './src/engine/compiler.ts'");
@@ -21,16 +22,9 @@ function licences(inputs) {
   return `interlock.cjs holds code of these packages.\n\n${texts.join(`\n${'-'.repeat(80)}\n\n`)}`;
 }
 
-const built = { 'built:policy': await builtInPolicy() };
-const wrapper = { banner: { js: '(function (module, require, __dirname) {' }, footer: { js: '})' } };
-const hook = await bundle('src/hook/lean.ts', { built, ...wrapper });
-// The hook is read as Latin-1, which is quickest, and esbuild leaves a regular expression's own characters as they are.
-const ascii = hook.code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-built['built:parts'] = {
-  'hook.js': ascii,
-  'start.cjs': (await bundle('src/hook/start.ts')).code,
-  'search.cjs': (await bundle('src/engine/search.ts')).code,
-};
+const { programNames } = await load("export { programNames } from './src/analysis/programs/table.ts'");
+const built = { 'built:policy': await builtInPolicy(), 'built:programs': programNames() };
+built['built:parts'] = { ...(await buildParts(built)), 'start.cjs': (await bundle('src/hook/start.ts')).code };
 const { code, inputs } = await bundle('src/cli/main.ts', { built, banner: { js: '#!/usr/bin/env node' } });
 const id = createHash('sha256').update(code).digest('hex').slice(0, BUILD_MARK.length);
 

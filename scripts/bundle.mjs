@@ -10,7 +10,7 @@ export const { version: VERSION } = JSON.parse(readFileSync(`${ROOT}package.json
 export const BUILD_MARK = '__BUILD_ID__';
 
 /** Bundles a source file, or source text. `built` holds the values of the `built:` modules. */
-export async function bundle(entry, { built = {}, ...options } = {}) {
+export async function bundle(entry, { built = {}, plugins = [], ...options } = {}) {
   const provide = (plugin) => {
     plugin.onResolve({ filter: /^built:/ }, ({ path }) => ({ path, namespace: 'built' }));
     plugin.onLoad({ filter: /./, namespace: 'built' }, ({ path }) => ({
@@ -32,7 +32,7 @@ export async function bundle(entry, { built = {}, ...options } = {}) {
     legalComments: 'none',
     loader: { '.yaml': 'text', '.sh': 'text' },
     define: { VERSION: JSON.stringify(VERSION), BUILD: JSON.stringify(BUILD_MARK) },
-    plugins: [{ name: 'built', setup: provide }],
+    plugins: [{ name: 'built', setup: provide }, ...plugins],
     ...options,
   });
   return { code: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };

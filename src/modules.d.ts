@@ -16,6 +16,12 @@ declare module 'built:policy' {
   export default json;
 }
 
+/** The result of `programNames`. Null in code that has not been through the build. */
+declare module 'built:programs' {
+  const names: string[] | null;
+  export default names;
+}
+
 /** The files of an installed copy, by name. */
 declare module 'built:parts' {
   const parts: Readonly<Record<string, string>>;

@@ -78,7 +78,7 @@ export interface Scope {
 }
 
 export function emit({ analysis, source, commands, inScript }: Scope, effect: Effect): Intent {
-  const intent: Intent = { ...effect, source, commands, inScript };
+  const intent: Intent = Object.assign(effect, { source, commands, inScript });
   analysis.intents.push(intent);
   return intent;
 }

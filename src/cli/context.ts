@@ -1,6 +1,5 @@
 import { assemblePolicy } from '../engine/assemble.ts';
 import { findProject, type Machine, type Parts, type Project, thisMachine } from '../engine/machine.ts';
-import type { ActivePolicy } from '../engine/policies.ts';
 import { search } from '../engine/search.ts';
 import { realFacts } from '../facts/real.ts';
 import { Misuse } from './terminal.ts';
@@ -17,7 +16,3 @@ export function requireProject(folder = process.cwd()): Project {
   if (!project) throw new Misuse(`${folder} is not a project. Run this inside one: the home and / never count.`);
   return project;
 }
-
-/** For commands that only report: the policy as the hook would have it, with nothing written. */
-export const readOnlyPolicy = (where: Machine, project: Project | undefined): ActivePolicy =>
-  assemblePolicy(where, project);

@@ -9,7 +9,7 @@ import type { Intent } from '../model/intent.ts';
 import { shortPath } from '../model/paths.ts';
 import { HOLES, oneLine } from '../model/text.ts';
 import { callOf } from '../model/tools.ts';
-import { machine, readOnlyPolicy } from './context.ts';
+import { machine } from './context.ts';
 import { paint, paintVerdict, say, sayJson, warn } from './terminal.ts';
 
 /** An intent as plain data, with `…` for what could not be resolved. */
@@ -42,7 +42,7 @@ export function addExplain(program: Command): void {
     .option('--json', 'print JSON')
     .action((command: string, options: { cwd?: string; host: string; json?: boolean }) => {
       const cwd = resolve(options.cwd ?? '.');
-      const { world, notices } = siteAt(machine(), cwd, { policyFor: readOnlyPolicy });
+      const { world, notices } = siteAt(machine(), cwd, { stores: false });
       const call = { ...callOf('Bash', { command }, cwd), hidesInput: options.host === 'codex' };
       const { verdict, matches, rewritten, intents: all } = judge(call, { ...world, agent: options.host });
       const intents = all.filter(({ kind }) => kind !== 'call');

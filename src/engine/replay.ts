@@ -1,4 +1,5 @@
 import { type RealFacts, realFacts } from '../facts/real.ts';
+import { LAYERS } from '../model/decision.ts';
 import type { Call } from '../model/event.ts';
 import { oneLine } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -7,10 +8,9 @@ import type { LayerSources } from '../policy/layers.ts';
 import { assemblePolicy } from './assemble.ts';
 import { compileLayers } from './compiler.ts';
 import { type Judgement, judge, type World } from './judge.ts';
-import type { Machine, Project } from './machine.ts';
+import { findProject, type Machine } from './machine.ts';
 import { consequenceOf } from './messages.ts';
-import { policyFileIn } from './policies.ts';
-import { siteAt } from './worlds.ts';
+import { activePolicy, policyFileIn } from './policies.ts';
 
 export interface Tallied {
   readonly rule: string;
@@ -19,9 +19,13 @@ export interface Tallied {
   readonly examples: { call: string; consequence: string }[];
 }
 
+interface Prepared {
+  readonly world: World;
+  readonly tried: Policy | undefined;
+}
+
 /** What has been looked at is kept for this many calls, so that memory stays flat however long the input is. */
 const CALLS_PER_LOOK = 5_000;
-const MOST_POLICIES = 100;
 
 /** Monitor mode would hide the very thing that a replay is asked for. */
 const enforcing = (policy: Policy): Policy => ({
@@ -38,7 +42,8 @@ export class Replay {
   /** With a candidate policy: the calls whose verdict it changes. */
   readonly changes = new Map<string, Tallied>();
   private facts: RealFacts;
-  private readonly policies = new Map<string, readonly [now: Policy, candidate: Policy | undefined]>();
+  private readonly sites = new Map<string | undefined, Prepared>();
+  private readonly policies = new Map<string | undefined, readonly [Policy, Policy | undefined]>();
 
   constructor(
     private readonly machine: Machine,
@@ -49,20 +54,40 @@ export class Replay {
     this.facts = realFacts(machine.env);
   }
 
-  private policiesFor(project: Project | undefined): readonly [Policy, Policy | undefined] {
-    const own = project && policyFileIn(`${project.root}/.interlock`) ? project : undefined;
-    let policies = this.policies.get(own?.root ?? '');
-    if (!policies) {
-      const { candidate } = this;
-      const { policy, layers } = assemblePolicy(this.machine, own);
-      const order = ['managed', 'user', 'project'].flatMap((layer) =>
-        candidate?.layer === layer ? candidate : (layers.find((each) => each.layer === layer) ?? []),
-      );
-      policies = [enforcing(policy), candidate && enforcing(compileLayers(order).policy)];
-      if (this.policies.size >= MOST_POLICIES) this.policies.clear();
-      this.policies.set(own?.root ?? '', policies);
+  /** The world of an agent that was started in a folder, and the candidate policy there. */
+  private siteFor(startDir: string | undefined): Prepared {
+    const { machine, candidate, facts, sites, policies } = this;
+    let prepared = sites.get(startDir);
+    if (!prepared) {
+      const found = findProject(facts, machine.home, startDir);
+      // Projects without a policy of their own all have the same one.
+      const project = found && policyFileIn(`${found.root}/.interlock`) ? found : undefined;
+      const withCandidate = (own: LayerSources): Policy => {
+        const { layers } = assemblePolicy(machine, project);
+        return compileLayers(
+          LAYERS.flatMap((layer) => (own.layer === layer ? own : (layers.find((each) => each.layer === layer) ?? []))),
+        ).policy;
+      };
+      const [policy, tried] = policies.get(project?.root) ?? [
+        enforcing(activePolicy(machine, project, { stores: false }).policy),
+        candidate && enforcing(withCandidate(candidate)),
+      ];
+      policies.set(project?.root, [policy, tried]);
+      const { env, home, state, parts } = machine;
+      prepared = {
+        world: {
+          policy,
+          facts,
+          env,
+          now: Date.now(),
+          search: parts.search,
+          places: { home, state, project: found?.root },
+        },
+        tried,
+      };
+      sites.set(startDir, prepared);
     }
-    return policies;
+    return prepared;
   }
 
   private count(into: Map<string, Tallied>, verdict: string, { matches }: Judgement, call: Call, world: World): void {
@@ -77,14 +102,13 @@ export class Replay {
   }
 
   add(call: Call, startDir: string | undefined, agent: string | undefined): void {
-    if (this.calls % CALLS_PER_LOOK === CALLS_PER_LOOK - 1) this.facts = realFacts(this.machine.env);
+    if (this.calls % CALLS_PER_LOOK === CALLS_PER_LOOK - 1) {
+      this.facts = realFacts(this.machine.env);
+      this.sites.clear();
+    }
     this.facts.renew();
-    const site = siteAt(this.machine, startDir, {
-      facts: this.facts,
-      policyFor: (_, project) => ({ policy: this.policiesFor(project)[0], notices: [] }),
-    });
-    const world = { ...site.world, agent, leave: undefined };
-    const [, policy] = this.policiesFor(site.project);
+    const { world: site, tried: policy } = this.siteFor(startDir);
+    const world = { ...site, agent };
     const now = judge(call, world);
     const judgement = policy ? judge(call, { ...world, policy }) : now;
     this.calls++;

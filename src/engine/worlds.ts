@@ -3,7 +3,7 @@ import type { Leave } from '../model/source.ts';
 import { readLeave } from '../state/leave.ts';
 import type { World } from './judge.ts';
 import { findProject, type Machine, type Project } from './machine.ts';
-import { type ActivePolicy, activePolicy } from './policies.ts';
+import { activePolicy } from './policies.ts';
 
 export interface Site {
   readonly world: World;
@@ -13,18 +13,19 @@ export interface Site {
 
 export interface SiteOptions {
   readonly facts?: RealFacts;
-  readonly policyFor?: (machine: Machine, project: Project | undefined) => ActivePolicy;
+  /** False for a command that only reports, and so writes nothing. */
+  readonly stores?: boolean;
 }
 
 /** This machine, as an agent that was started in `startDir` meets it. */
 export function siteAt(
   machine: Machine,
   startDir: string | undefined,
-  { facts = realFacts(machine.env), policyFor = activePolicy }: SiteOptions = {},
+  { facts = realFacts(machine.env), stores }: SiteOptions = {},
 ): Site {
   const { home, state, env, parts } = machine;
   const project = findProject(facts, home, startDir);
-  const { policy, notices } = policyFor(machine, project);
+  const { policy, notices } = activePolicy(machine, project, { stores });
   const now = Date.now();
   let own: Leave | undefined;
   const leave = (): Leave => {

@@ -1,5 +1,5 @@
 import { codeOf } from '../model/errors.ts';
-import { type Environment, type Repository, Unseen } from '../model/facts.ts';
+import { type Environment, type Facts, type Repository, Unseen } from '../model/facts.ts';
 import { LIMITS } from '../model/limits.ts';
 import { oneLine } from '../model/text.ts';
 
@@ -27,7 +27,17 @@ export class GitProcess {
   private spent = 0;
   private readonly configs = new Map<string, Map<string, string>>();
 
-  constructor(private readonly env: Environment) {}
+  constructor(
+    private readonly env: Environment,
+    private readonly files: Pick<Facts, 'readText' | 'stat'>,
+  ) {}
+
+  /** Asking git for its settings takes a process, which most repositories' own files show to be needless. */
+  private mayFilter({ gitDir, commonDir }: Repository): boolean {
+    return [`${commonDir}/config`, `${gitDir}/config.worktree`].some(
+      (path) => this.files.stat(path) && /filter|include|lfs/i.test(this.files.readText(path) ?? 'include'),
+    );
+  }
 
   config(repository: Repository): ReadonlyMap<string, string> {
     let config = this.configs.get(repository.gitDir);
@@ -49,9 +59,12 @@ export class GitProcess {
     args: readonly string[],
     { cwd = repository.root, readsFiles, mayFail }: RunOptions = {},
   ): string | undefined {
-    const filters = readsFiles
-      ? [...this.config(repository).keys()].filter((key) => /^filter\..*\.(clean|smudge|process|required)$/s.test(key))
-      : [];
+    const filters =
+      readsFiles && this.mayFilter(repository)
+        ? [...this.config(repository).keys()].filter((key) =>
+            /^filter\..*\.(clean|smudge|process|required)$/s.test(key),
+          )
+        : [];
     const settings = [...INERT, ...filters.map((key) => [key, ''] as const)];
     const { HOME, PATH, XDG_CONFIG_HOME } = this.env;
     const env = {

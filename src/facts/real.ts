@@ -11,6 +11,6 @@ export interface RealFacts extends Facts {
 /** This machine. Each thing is looked at once, when first asked for. */
 export function realFacts(env: Environment): RealFacts {
   const files = lookAtFiles();
-  const process = new GitProcess(env);
+  const process = new GitProcess(env, files);
   return { ...files, git: new RealGit(files, process), renew: () => process.renew() };
 }

@@ -1,16 +1,17 @@
 import { read } from 'node:fs';
 import type { Parts } from '../engine/machine.ts';
+import { search } from '../engine/search.ts';
 import type { Reply } from '../hosts/host.ts';
 import { codeOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { deliver, tooLarge, tooSlow } from './output.ts';
 import { refusal, respond, surroundingsOf } from './respond.ts';
 
-// The installed hook. It holds only what every call needs, and loads the rest from beside it.
+// The installed hook. The policy compiler is too large to carry, and is loaded from the whole program beside it.
 
 const parts: Parts = {
   assemblePolicy: (...args) => require(`${__dirname}/interlock.cjs`).assemblePolicy(...args),
-  search: (...args) => require(`${__dirname}/search.cjs`).search(...args),
+  search,
 };
 
 export const answer = (input: Uint8Array, declared: string | undefined): Reply =>
@@ -19,7 +20,8 @@ export const answer = (input: Uint8Array, declared: string | undefined): Reply =
 export function main(declared: string | undefined): void {
   const finish = (reply: Reply): void => {
     deliver(reply);
-    process.exit(reply.code);
+    // All is written. What `process.exit` does before it calls this takes a millisecond.
+    (process as unknown as { reallyExit(code: number): never }).reallyExit(reply.code);
   };
   setTimeout(() => {
     deliver(refusal(tooSlow(), declared));

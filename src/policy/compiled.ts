@@ -9,8 +9,8 @@ export interface PathPattern {
   readonly base: 'root' | 'home' | 'project' | 'state' | 'any';
   /** The folders before the first wildcard. */
   readonly fixed: string;
-  /** Text that every match contains, in lower case. It spares compiling most expressions. */
-  readonly hint: string;
+  /** Every match contains one of these, in lower case. They spare compiling most expressions. */
+  readonly hints: readonly string[];
   readonly source: string;
   readonly excludes?: boolean;
 }
@@ -70,6 +70,8 @@ export interface Policy {
   readonly hash: string;
   readonly monitor: boolean;
   readonly rules: readonly Rule[];
+  /** In the hook's cache, rules that have triggers are left out of `rules`. This reads those that a call sets off. */
+  readonly triggered?: (mentions: string) => readonly Rule[];
   readonly rebuildable: readonly PathPattern[];
   readonly temporary: readonly PathPattern[];
 }

@@ -25,6 +25,16 @@ const BASES = [
   [/^(\*\*\/(?=.)|(?=[^/]*\/?$))/, 'any'],
 ] as const;
 
+/** The longest plain stretch of each choice that a glob's braces offer. */
+function hintsOf(glob: string, budget = 200): string[] {
+  const [, before, list = '', after] = /^([^{\\([]*)\{([^{}\\]*,[^{}\\]*)\}(.*)$/s.exec(glob) ?? [];
+  const choices = list.split(',');
+  if (before !== undefined && choices.length <= budget)
+    return choices.flatMap((choice) => hintsOf(before + choice + after, budget / choices.length));
+  const stretches = glob.replace(/\[.*\]|\{.*\}|[?*+@!]?\(.*\)|\\./g, '*').split(/\/?[*?]+\/?/);
+  return stretches.sort((a, b) => b.length - a.length).slice(0, 1);
+}
+
 /** As in `.gitignore`: a bare name matches at any depth, and a folder covers all in it. */
 export function compilePath(given: string): PathPattern {
   const excludes = given.startsWith('!');
@@ -32,16 +42,12 @@ export function compilePath(given: string): PathPattern {
   const [start, base] = BASES.find(([each]) => each.test(text)) ?? [/^/, 'project' as const];
   const glob = text.replace(start, '').replace(/(^|\/)(\*\*)?$/, '');
   const { base: fixed, isGlob } = picomatch.scan(glob);
-  const [hint = ''] = glob
-    .replace(/\[.*\]|\{.*\}|[?*+@!]?\(.*\)|\\./g, '*')
-    .split(/\/?[*?]+\/?/)
-    .sort((a, b) => b.length - a.length);
   const body =
     glob === '' ? '.*' : picomatch.makeRe(glob, { dot: true, fastpaths: false, nonegate: true }).source.slice(1, -1);
   return {
     base,
     fixed: isGlob ? fixed : glob,
-    hint: hint.toLowerCase(),
+    hints: [...new Set(hintsOf(glob.toLowerCase()))],
     source: `${base === 'any' ? '(?:^|/)' : '^'}${body}(?:/|$)`,
     ...(excludes && { excludes }),
   };

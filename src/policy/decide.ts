@@ -7,6 +7,7 @@ import type { Condition, Policy, Rule } from './compiled.ts';
 import { afterKey, amountOf, type History, reached, tally } from './limits.ts';
 import { holds, leavesOf, type Subject } from './match.ts';
 import { editFor } from './rewrite.ts';
+import { mentionsOf } from './triggers.ts';
 
 /** All that a decision depends on, besides the policy and the intents. */
 export interface Circumstances extends Subject {
@@ -49,8 +50,11 @@ function templateNote(rule: Rule, { commands }: Intent, { search }: Subject): st
 }
 
 /** The one place where verdicts are made. It reads no disk, clock or environment. */
-export function decide(policy: Policy, all: readonly Intent[], circumstances: Circumstances): Decision {
-  const { args, now } = circumstances;
+export function decide(given: Policy, all: readonly Intent[], circumstances: Circumstances): Decision {
+  const { args, now, tool } = circumstances;
+  const policy = given.triggered
+    ? { ...given, rules: [...given.rules, ...given.triggered(mentionsOf(all, tool))] }
+    : given;
   // A shell call is the commands in it, so that a rule against the tool can be excepted command by command.
   const intents = all.some(({ kind }) => kind === 'run') ? all.filter(({ kind }) => kind !== 'call') : all;
   const matches: Match[] = [];

@@ -22,8 +22,9 @@ export const matchesText = (patterns: readonly string[], text: string): boolean 
 
 const expressions = new Map<string, RegExp>();
 
-export function matchesRelative({ hint, source }: PathPattern, relative: string, ignoreCase: boolean): boolean {
-  if (!relative.toLowerCase().includes(hint)) return false;
+export function matchesRelative({ hints, source }: PathPattern, relative: string, ignoreCase: boolean): boolean {
+  const lower = relative.toLowerCase();
+  if (!hints.some((hint) => lower.includes(hint))) return false;
   const key = `${ignoreCase}${source}`;
   const expression = expressions.get(key) ?? new RegExp(source, ignoreCase ? 'is' : 's');
   expressions.set(key, expression);
@@ -45,7 +46,7 @@ export function matchesPath(patterns: readonly PathPattern[], path: string, plac
     const root = rootOf(pattern, places, tight);
     if (root === undefined || !(isWithin(path, root) || (tight && isWithin(path.toLowerCase(), root.toLowerCase()))))
       return false;
-    return matchesRelative(pattern, path.slice(root.length).replace(/^\//, ''), tight);
+    return matchesRelative(pattern, path.slice(root === '/' ? 1 : root.length + 1), tight);
   };
   return (
     patterns.some((pattern) => !pattern.excludes && matches(pattern)) &&

@@ -110,7 +110,7 @@ const runsInShell =
   (run) =>
     run.values(option).map((code) => placed(run).shell(code));
 
-export const git: Program[] = [
+export const git = (): Program[] => [
   {
     names: 'git hub',
     options: '-C|--directory= -c|--config= --git-dir= --work-tree= --namespace=',

@@ -30,7 +30,7 @@ const codexSkipsHooks = (run: Run): boolean =>
   run.values('--disable').includes('hooks') ||
   run.values('--config').some((each) => /^features\.hooks\s*=\s*false|^hooks\b/.test(each));
 
-export const agents: Program[] = [
+export const agents = (): Program[] => [
   {
     names: 'interlock agent-interlock',
     options: '--for= --host= --policy=',

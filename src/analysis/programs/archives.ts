@@ -64,7 +64,7 @@ function compresses(run: Run): void {
   }
 }
 
-export const archives: Program[] = [
+export const archives = (): Program[] => [
   {
     names: 'tar bsdtar',
     options:

@@ -92,7 +92,7 @@ function just(run: Run): void {
   });
 }
 
-export const builders: Program[] = [
+export const builders = (): Program[] => [
   {
     names: 'make',
     options: '-C|--directory= --makefile|-f|--file= --just-print|--recon|-n|--dry-run -q|--question -I= -o= -W=',

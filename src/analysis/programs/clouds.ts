@@ -78,7 +78,7 @@ const sql =
 const statement = (run: Run): string => run.value('--command', '--sql') ?? run.input(run.values('--file'));
 const isLinked = (run: Run): boolean => run.has('--linked') || /@(?!localhost|127\.)/.test(run.value('--db-url') ?? '');
 
-export const clouds: Program[] = [
+export const clouds = (): Program[] => [
   {
     names: 'aws',
     options:

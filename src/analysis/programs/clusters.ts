@@ -28,7 +28,7 @@ function deletesResources(run: Run): void {
   else if (!isLocal(run)) destroys(run, [...run.operands, ...run.values('--filename', '--kustomize')].join(' '));
 }
 
-export const clusters: Program[] = [
+export const clusters = (): Program[] => [
   {
     names: 'kubectl oc k',
     options:

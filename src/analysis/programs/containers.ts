@@ -63,7 +63,7 @@ const compose: Syntax = {
 
 const container = { exec: inContainer(false), run: inContainer(true), cp: copies };
 
-export const containers: Program[] = [
+export const containers = (): Program[] => [
   {
     names: 'docker podman nerdctl',
     options: '-H|--host= -c|--context= --config= --log-level=',

@@ -97,7 +97,7 @@ const withoutPassword = (effects: (run: Run) => void) => (run: Run) => {
   else effects(run);
 };
 
-export const databases: Program[] = [
+export const databases = (): Program[] => [
   {
     names: 'psql pgcli',
     options: `${POSTGRES} -c|--command= -f|--file= -v|--set= -o= -F= -P= -l|--list`,

@@ -12,7 +12,7 @@ const erases: Effects = (run) => {
   run.emit({ kind: 'write', action: 'overwrite', wipes: 'disk', detail: `would erase ${target}` });
 };
 
-export const disks: Program[] = [
+export const disks = (): Program[] => [
   {
     names: 'mkfs newfs mke2fs mkswap mkntfs mkdosfs blkdiscard',
     options: '-t|--type= -L= -d=',

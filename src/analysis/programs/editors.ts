@@ -57,7 +57,7 @@ const edits = (files: (run: Run) => readonly string[]) => (run: Run) => {
   for (const file of files(run)) writes(run.frame, file, { mode: 'edit' });
 };
 
-export const editors: Program[] = [
+export const editors = (): Program[] => [
   {
     names: 'sed',
     options: '-e|--expression= -f|--file= -I|-i|--in-place -n|--quiet -l=',

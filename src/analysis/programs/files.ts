@@ -56,7 +56,7 @@ function dd(run: Run): void {
   else run.print(content);
 }
 
-export const files: Program[] = [
+export const files = (): Program[] => [
   {
     names: 'rm',
     options: '-R|-r|--recursive -f|--force -d|--dir -v|--verbose',

@@ -72,7 +72,7 @@ function writesOrPrints(run: Run, file: string | undefined, text: string): void 
   else selects(run, text);
 }
 
-export const filters: Program[] = [
+export const filters = (): Program[] => [
   { names: 'cat', effects: (run) => run.print(run.input()) },
   {
     names: 'head tail',

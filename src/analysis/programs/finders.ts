@@ -112,7 +112,7 @@ function fd(run: Run): void {
   finds(run, roots.length > 0 ? roots : ['.'], parseExpression(args), false);
 }
 
-export const finders: Program[] = [
+export const finders = (): Program[] => [
   { names: 'find', singleDash: true, effects: find },
   {
     names: 'fd fdfind',

@@ -47,7 +47,7 @@ const posts =
 
 const WRITING = 'create|new|edit|comment|review|close|merge|note';
 
-export const forges: Program[] = [
+export const forges = (): Program[] => [
   {
     names: 'gh glab',
     options:

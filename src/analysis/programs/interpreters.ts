@@ -44,7 +44,7 @@ const streamEditor =
     else if (run.has('-p', '-n')) run.printFrom(run.input());
   };
 
-export const interpreters: Program[] = [
+export const interpreters = (): Program[] => [
   {
     names: 'python pypy ipython',
     options: '-c|--eval= -m= -W= -X=',

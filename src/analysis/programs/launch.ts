@@ -20,7 +20,7 @@ function commandOf(name: string, argv: readonly string[], program: Program | und
     argv,
     operands: [...parsed.subcommands.map((text) => ({ text })), ...parsed.operands],
     options: parsed.options,
-    ...(program && { subcommands: parsed.subcommands.length }),
+    subcommands: program && parsed.subcommands.length,
   };
 }
 
@@ -44,6 +44,7 @@ function trueName(frame: Frame, word: string): string {
 
 function onlyDescribes(run: Run): boolean {
   const { path, subcommands, options } = run.parsed;
+  if (options.length === 0) return false;
   const dryRun = path.flatMap((syntax) => words(syntax.dryRun ?? ''));
   const last = options.findLast(({ name }) => dryRun.includes(name) || name === '--no-dry-run');
   if (last && last.name !== '--no-dry-run' && !/^(none|false|0)$/.test(last.value ?? '')) return true;
@@ -80,11 +81,7 @@ export function launch(
   const program = isBuiltin ? undefined : findProgram(name);
   const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
   const placed = argv === given ? spans : undefined;
-  const command = {
-    ...commandOf(name, argv, program, parsed),
-    ...(placed && { spans: placed }),
-    inScript: outer.inScript,
-  };
+  const command = Object.assign(commandOf(name, argv, program, parsed), { spans: placed, inScript: outer.inScript });
   const frame = { ...outer, commands: [...outer.commands, command] };
   emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;

@@ -28,7 +28,7 @@ const tasks = (pattern: RegExp): Effects => only((run) => pattern.test(` ${run.o
 
 const options = '-e|--environment|--env= --database-url|--url= --schema= --config= -c=';
 
-export const migrations: Program[] = [
+export const migrations = (): Program[] => [
   {
     names: 'prisma',
     options: `${options} --file=`,

@@ -34,11 +34,9 @@ function spellingsOf(syntax: Syntax): Map<string, Spelling> {
 }
 
 function subcommandOf({ subcommands = {} }: Syntax, word: string): [string, Syntax] | undefined {
-  for (const [key, value] of Object.entries(subcommands)) {
-    const [name = '', ...others] = key.split('|');
-    if (name === word || others.includes(word)) return [name, typeof value === 'function' ? { effects: value } : value];
-  }
-  return undefined;
+  const key = Object.keys(subcommands).find((each) => each.includes(word) && each.split('|').includes(word)) ?? '';
+  const value = subcommands[key];
+  return value && [key.split('|')[0] ?? '', typeof value === 'function' ? { effects: value } : value];
 }
 
 /** The one option parser. An option that it was not told about is taken for a flag. */

@@ -136,7 +136,7 @@ const manager = (workspace: string, stopsAfter?: number): Syntax => ({
   },
 });
 
-export const packages: Program[] = [
+export const packages = (): Program[] => [
   { names: 'npm', ...manager('-w') },
   { names: 'pnpm yarn bun', ...manager('-F|--filter', 1) },
   { names: 'npx bunx pnpx', ...executes },

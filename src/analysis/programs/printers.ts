@@ -40,7 +40,7 @@ function ls(run: Run): void {
 }
 
 /** Programs whose output is often the argument of another. */
-export const printers: Program[] = [
+export const printers = (): Program[] => [
   {
     names: 'echo print',
     stopsAfter: 0,

@@ -34,7 +34,7 @@ const terraform: Syntax['subcommands'] = {
   'force-unlock': destroying,
 };
 
-export const provisioners: Program[] = [
+export const provisioners = (): Program[] => [
   {
     names: 'terraform tofu terragrunt',
     singleDash: true,

@@ -20,7 +20,7 @@ export const withdrawing = registry('unpublish');
 
 const options = '--registry= --repository-url= --publish-url=';
 
-export const registries: Program[] = [
+export const registries = (): Program[] => [
   {
     names: 'cargo',
     options: `${options} -p|--package=`,

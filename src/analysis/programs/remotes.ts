@@ -114,7 +114,7 @@ function socat(run: Run): void {
 const rcloneDeletes = (run: Run, target = ''): void =>
   splitRemote(target) ? destroys(run, target) : deletes(run.frame, target, { recursive: true });
 
-export const remotes: Program[] = [
+export const remotes = (): Program[] => [
   {
     names: 'ssh mosh',
     options: '-b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -Q= -R= -S= -W= -w=',

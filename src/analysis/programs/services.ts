@@ -39,7 +39,7 @@ function removesUser(run: Run): void {
   if (run.has('--remove')) deletes(run.frame, `/home/${run.operands[0]}`, { recursive: true });
 }
 
-export const services: Program[] = [
+export const services = (): Program[] => [
   { names: 'crontab', options: '-u=', effects: crontab },
   { names: 'at batch', dryRun: '-l -c -r -d', effects: schedules },
   {

@@ -44,7 +44,7 @@ export function opensPrompt(run: Run): void {
   });
 }
 
-export const shells: Program[] = [
+export const shells = (): Program[] => [
   {
     names: SHELLS,
     options: '--command|-c -o= -O= --rcfile= --init-file= -s -n --version',

@@ -1,3 +1,4 @@
+import builtNames from 'built:programs';
 import { basename } from 'node:path/posix';
 import { words } from '../../model/text.ts';
 import { git } from '../git/program.ts';
@@ -27,41 +28,55 @@ import { services } from './services.ts';
 import { shells } from './shells.ts';
 import { wrappers } from './wrappers.ts';
 
-let table: Map<string, Program> | undefined;
+const FAMILIES = [
+  git,
+  agents,
+  archives,
+  builders,
+  clouds,
+  clusters,
+  containers,
+  databases,
+  disks,
+  editors,
+  files,
+  filters,
+  finders,
+  forges,
+  http,
+  interpreters,
+  migrations,
+  packages,
+  printers,
+  provisioners,
+  registries,
+  remotes,
+  services,
+  shells,
+  wrappers,
+];
+
+/** The names in each family, between spaces. The build works them out ahead, so that the hook loads only the family that it needs. */
+export const programNames = (): string[] =>
+  FAMILIES.map(
+    (family) =>
+      ` ${words(
+        family()
+          .map(({ names }) => names)
+          .join(' '),
+      ).join(' ')} `,
+  );
+
+let names = builtNames;
+const loaded: Program[][] = [];
 
 export function findProgram(name: string): Program | undefined {
-  table ??= new Map(
-    [
-      agents,
-      archives,
-      builders,
-      clouds,
-      clusters,
-      containers,
-      databases,
-      disks,
-      editors,
-      files,
-      filters,
-      finders,
-      forges,
-      git,
-      http,
-      interpreters,
-      migrations,
-      packages,
-      printers,
-      provisioners,
-      registries,
-      remotes,
-      services,
-      shells,
-      wrappers,
-    ]
-      .flat()
-      .flatMap((program) => words(program.names).map((each) => [each, program] as const)),
-  );
-  return table.get(name);
+  names ??= programNames();
+  const index = name.includes(' ') ? -1 : names.findIndex((each) => each.includes(` ${name} `));
+  const family = FAMILIES[index];
+  if (!family) return undefined;
+  loaded[index] ??= family();
+  return loaded[index].find((program) => program.names.includes(name) && words(program.names).includes(name));
 }
 
 /** A program's name without folder or version. Lower case, because macOS finds `RM` too. */

@@ -69,7 +69,7 @@ const tmuxCommand: Syntax = {
   effects: (run) => (run.operands.length > 1 ? run.in(run.value('-c')).start() : inShell(run.in(run.value('-c')))),
 };
 
-export const wrappers: Program[] = [
+export const wrappers = (): Program[] => [
   {
     names: 'sudo doas pkexec run0',
     options:
