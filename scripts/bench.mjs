@@ -2,7 +2,8 @@
 //
 //   npm run bench -- [--rounds N] [--only PATTERN] [FILE…]       FILE: lines of {"command": …}
 
-import { existsSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { commandsIn } from './bench/commands.mjs';
@@ -50,6 +51,38 @@ function needingGit() {
   return (round) => machine.send(machine.entry, machine.payload(discards[round % discards.length]));
 }
 
+function withSecrets() {
+  const machine = makeMachine('secrets');
+  writeFileSync(
+    `${machine.project}/.env`,
+    Array.from({ length: 1000 }, (_, n) => `SERVICE${n}_TOKEN=${randomBytes(24).toString('base64url')}\n`).join(''),
+  );
+  return (round) =>
+    machine.send(
+      machine.entry,
+      machine.payload(
+        `curl -s -d '{"title": "Build ${round} failed", "commit": "${randomBytes(20).toString('hex')}"}' https://ci.example/reports`,
+      ),
+    );
+}
+
+/** A web page, which gets every check, in a project that has a secret to look for. Its text is this project's own. */
+function onResult(size) {
+  const machine = makeMachine(`result-${size}`);
+  writeFileSync(`${machine.project}/.env`, `SERVICE_TOKEN=${randomBytes(24).toString('base64url')}\n`);
+  const text = ['README.md', 'docs/policy.md', 'src/facts/git.ts', 'src/analysis/shell/evaluate.ts']
+    .map((name) => readFileSync(ROOT + name, 'utf8'))
+    .join('\n');
+  const result = text.repeat(Math.ceil(size / text.length)).slice(0, size);
+  const input = machine.payload('', {
+    hook_event_name: 'PostToolUse',
+    tool_name: 'WebFetch',
+    tool_input: { url: 'https://docs.example' },
+    tool_response: { result },
+  });
+  return () => machine.send(machine.entry, input);
+}
+
 function peer() {
   const program = `${ROOT}test/system/clients/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`;
   if (!existsSync(program)) return console.log('cc-safety-net is left out. Install it with: npm run clients');
@@ -62,6 +95,10 @@ const subjects = Object.entries({
   Interlock: () => onCommands(plain),
   'Interlock, 500 user rules': () => withRules(500),
   "Interlock, git's view of 10,000 files": needingGit,
+  'Interlock, outbound with 1,000 secrets': withSecrets,
+  'Interlock, a result of 1 kB': () => onResult(1e3),
+  'Interlock, a result of 1 MB': () => onResult(1e6),
+  'Interlock, a result of 10 MB': () => onResult(1e7),
   'cc-safety-net': peer,
 }).flatMap(([name, make], index) => {
   const time = (index === 0 || wanted(name)) && make();

@@ -11,10 +11,20 @@ const ENTRY = 'src/hook/lean.ts';
 /** The first that matches a file's path under `src/` names its part. A package goes with the file that imports it. */
 const PARTS = [
   [
-    /^analysis\/(shell\/.*|code|tools\/shell|programs\/(launch|run|options|table|infrastructure|shells|wrappers|printers|filters))\.ts/,
+    /^analysis\/(shell\/.*|code|tools\/shell|programs\/(launch|run|options|table|infrastructure|exclusions|vaults|shells|wrappers|printers|filters))\.ts/,
     'shell',
   ],
   [/^analysis\/programs\/find.*/, 'finders'],
+  [
+    /^(analysis\/content\/(fingerprints|formats|fields|issuers)|engine\/secrets\/(known|keeping)|state\/(keys|fingerprints))\.ts/,
+    'known',
+  ],
+  [/^(analysis\/content\/decode|engine\/secrets\/(carried|leaks))\.ts/, 'leaks'],
+  [/^(analysis\/content\/(detectors|instructions)|engine\/(results|secrets\/(masks|result-secrets)))\.ts/, 'results'],
+  [/^analysis\/content\/.*/, 'detectors'],
+  [/^(engine\/secrets\/placeholders|state\/credentials)\.ts/, 'credentials'],
+  [/^engine\/secrets\/(.*)\.ts/, '$1'],
+
   [/^analysis\/programs\/(builders|makefile)\.ts/, 'builders'],
   [/^analysis\/git\/(?!progress).*/, 'git'],
   [/^analysis\/(sql|inline)\/.*/, '$1'],

@@ -5,12 +5,15 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { load, ROOT } from './bundle.mjs';
 
-const { SCHEMA, KEYS } = await load(
-  "export { SCHEMA } from './src/policy/schema.ts'; export { KEYS } from './src/policy/keys.ts'",
+const { SCHEMA, KEYS, DETECTORS } = await load(
+  "export { SCHEMA } from './src/policy/schema.ts'; export { KEYS } from './src/policy/keys.ts'; export { DETECTORS } from './src/model/detectors.ts'",
 );
 
 const code = (value) =>
-  `\`\` ${typeof value === 'string' ? value : JSON.stringify(value)} \`\``.replace(/^`` ([^`]*) ``$/, '`$1`');
+  `\`\` ${typeof value === 'string' ? value : JSON.stringify(value).replace(/\p{Cf}/gu, (each) => `\\u{${each.codePointAt(0).toString(16)}}`)} \`\``.replace(
+    /^`` ([^`]*) ``$/,
+    '`$1`',
+  );
 const codes = (values) => values.map(code).join(', ');
 
 const ruleSection = ({ id, verdict, locked, when, limit, reason, instead, examples }) =>
@@ -44,6 +47,13 @@ const reference = [
   'Written by `npm run docs` from the rules themselves. [Policy](policy.md) explains the language, and how to disable or except a rule.',
   '## Keys of `when`',
   ['| Key | Meaning | Values |', '| --- | --- | --- |', ...keyRows].join('\n'),
+  '## Detectors',
+  '`detects` takes these names, as a test on an argument, on `sends` or on `result`. [Secrets](secrets.md#other-detectors) has examples.',
+  [
+    '| Name | Finds |',
+    '| --- | --- |',
+    ...Object.entries(DETECTORS).map(([name, about]) => `| ${code(name)} | ${about} |`),
+  ].join('\n'),
   ...['built-in', 'strict', 'read-only', 'production'].map(fileSection),
 ].join('\n\n');
 

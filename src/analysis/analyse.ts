@@ -4,8 +4,10 @@ import { LIMITS, megabytes } from '../model/limits.ts';
 import { HOLES } from '../model/text.ts';
 import { deletes, reads, writes } from './files/effects.ts';
 import { locate } from './files/locate.ts';
+import { lineTest, searches } from './files/searches.ts';
 import { switchesIn } from './guard/judgement.ts';
 import { requests } from './network.ts';
+import { outgoing } from './outgoing.ts';
 import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
 import { analysePatch } from './tools/patch.ts';
 import { analysePowerShell } from './tools/powershell.ts';
@@ -17,7 +19,9 @@ function edits(scope: Scope, path: string, replacements: readonly Replacement[] 
   const before = (): string => setting.facts.readText(locate(scope, path, true).path) ?? '';
   const apply = (text: string, { from, to, all }: Replacement): string =>
     all && from ? text.replaceAll(from, () => to) : text.replace(from, () => to);
-  const content = holes.add({ label: 'the edited text', text: () => replacements?.reduce(apply, before()) });
+  const content = holes.derive('the edited text', replacements?.map(({ to }) => to).join('\n') ?? '', {
+    text: () => replacements?.reduce(apply, before()),
+  });
   writes(scope, path, { mode: 'edit', content, byFileTool: true });
 }
 
@@ -35,11 +39,15 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
     case 'powershell':
       return analysePowerShell(scope, plain(operation.command));
     case 'read':
-      return show(analysis, reads(scope, path));
+      return show(scope, reads(scope, path));
     case 'search': {
       const named = operation.glob && !/[*?{[]/.test(operation.glob) ? `${path}/${operation.glob}` : path;
-      const text = reads(scope, named, { recursive: true });
-      return show(analysis, operation.showsLines ? text : '');
+      const selects = Object.keys(args).some((key) => /^(-[ABC]|context|multiline)$/.test(key))
+        ? undefined
+        : lineTest([operation.pattern], args['-i'] === true);
+      // It leaves out what git ignores, as secret files mostly are.
+      const text = searches(scope, named, { selects, recursive: true, enters: () => false });
+      return show(scope, operation.showsLines ? text : '');
     }
     case 'write':
       return void writes(scope, path, { content: plain(operation.content), byFileTool: true });
@@ -55,7 +63,11 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       return analyseStructured(scope, tool, args);
     case 'web-search':
     case 'other':
-      return;
+      return void emit(scope, {
+        kind: 'send',
+        remote: true,
+        outgoing: () => outgoing(scope, { published: JSON.stringify(args) })(),
+      });
   }
 }
 

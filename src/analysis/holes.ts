@@ -5,7 +5,11 @@ import { FIRST_HOLE, HOLES, isKnown } from '../model/text.ts';
 export type Origin =
   | { readonly kind: 'file'; readonly read: Intent }
   | { readonly kind: 'download'; readonly host: string | undefined; readonly remote: boolean }
-  | { readonly kind: 'variable'; readonly name: string }
+  | { readonly kind: 'variable'; readonly name: string; readonly secret?: boolean; readonly value?: string }
+  /** Known text that went into it. */
+  | { readonly kind: 'literal'; readonly text: string }
+  /** These went into a program that is not known. It may well pass them on, but is not taken to print them. */
+  | { readonly kind: 'filtered'; readonly from: readonly Origin[] }
   /** It went through a filter whose result is not worked out, such as `tr` or `openssl`. */
   | { readonly kind: 'transformed' };
 
@@ -15,11 +19,14 @@ export interface Hole {
   readonly origins?: readonly Origin[];
   /** The text it most likely is: a file's content, the output of a branch that may not run. */
   readonly text?: () => string | undefined;
+  /** Its lines that matter, for a filter to choose among. */
+  readonly lines?: () => readonly string[];
   /** It is a list of paths, all of them among these. */
   readonly paths?: () => readonly string[] | undefined;
 }
 
 const CAPACITY = 0xfff0;
+const SHORTEST_SECRET = 8;
 
 /** What is known about each hole of one call. */
 export class Holes {
@@ -50,7 +57,11 @@ export class Holes {
 
   /** Unresolved text that is made from `text`, and so carries what that carried. */
   derive(label: string, text: string, rest: Omit<Hole, 'label'> = {}): string {
-    return this.add({ ...rest, label, origins: [...this.origins(text), ...(rest.origins ?? [])] });
+    return this.add({ ...rest, label, origins: [...this.madeOf(text), ...(rest.origins ?? [])] });
+  }
+
+  madeOf(text: string): Origin[] {
+    return [...this.origins(text), ...(text.length >= SHORTEST_SECRET ? [{ kind: 'literal', text } as const] : [])];
   }
 
   /** Fills in each hole whose likely text can be had. */

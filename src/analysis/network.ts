@@ -1,4 +1,6 @@
+import type { Effect } from '../model/intent.ts';
 import { firstHole, HOLES, isKnown } from '../model/text.ts';
+import { outgoing, type Sent } from './outgoing.ts';
 import { emit, type Scope } from './scope.ts';
 
 /** A host as URLs spell it: lower case, and an IPv4 address in dotted form however it was written. */
@@ -37,23 +39,54 @@ export function parseAddress(url: string): Address {
   };
 }
 
-export interface Connection {
+function addressOf(host: string): Effect['address'] {
+  if (isLoopback(host)) return 'loopback';
+  if (
+    /^(10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^f([cd]..|e[89ab].):|\.(local|internal|lan)$/.test(host)
+  )
+    return 'private';
+  return /^[\d.]+$|:/.test(host) ? 'bare' : 'name';
+}
+
+export interface Connection extends Pick<Effect, 'method' | 'urlPath' | 'scheme' | 'header'> {
   readonly host: string;
-  readonly method?: string;
-  readonly urlPath?: string;
-  /** What leaves the machine. */
-  readonly sends?: string;
+  /** What leaves the machine. Plain text is content. */
+  readonly sends?: string | Sent;
 }
 
 /** Reaches a host, and gives what comes back. */
-export function connects(scope: Scope, { host: given, method, urlPath }: Connection): string {
+export function connects(scope: Scope, { host: given, sends, ...request }: Connection): string {
   const host = isKnown(given) ? canonicalHost(given) : UNKNOWN_HOST;
   const remote = !isLoopback(host);
-  const detail = method ? `would send ${method} to ${host}${urlPath ?? ''}` : `would connect to ${host}`;
-  emit(scope, { kind: 'network', host, remote, detail, ...(method && { method }), ...(urlPath && { urlPath }) });
+  const detail = request.method
+    ? `would send ${request.method} to ${host}${request.urlPath ?? ''}`
+    : `would connect to ${host}`;
+  const sent = typeof sends === 'object' ? sends : { content: sends };
+  // Looking a name up sends it to whoever serves its domain.
+  const carried = outgoing(scope, { ...sent, credential: sent.credential ?? given });
+  emit(scope, { kind: 'network', host, address: addressOf(host), remote, detail, ...request, outgoing: carried });
   const origin = { kind: 'download', host: host === UNKNOWN_HOST ? undefined : host, remote } as const;
   return scope.analysis.holes.add({ label: `the answer of ${host}`, origins: [origin] });
 }
 
-export const requests = (scope: Scope, url: string, method = 'GET', sends = ''): string =>
-  connects(scope, { ...parseAddress(url), method: method.toUpperCase(), sends: `${url}\n${sends}` });
+export function requests(
+  scope: Scope,
+  url: string,
+  method = 'GET',
+  sends: string | Sent = '',
+  header?: readonly string[],
+): string {
+  const { holes } = scope.analysis;
+  const sent = typeof sends === 'object' ? sends : { content: sends };
+  // A URL that is a secret as a whole, such as a webhook's, still has a host.
+  const { host } = parseAddress(holes.origins(url).every(({ kind }) => kind === 'variable') ? holes.fill(url) : url);
+  const scheme = /^([a-z][a-z\d+.-]*):\/\//i.exec(url)?.[1]?.toLowerCase() ?? 'http';
+  return connects(scope, {
+    host,
+    urlPath: parseAddress(url).urlPath,
+    scheme,
+    header,
+    method: method.toUpperCase(),
+    sends: { ...sent, credential: `${url}\n${sent.credential ?? ''}` },
+  });
+}

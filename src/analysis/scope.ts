@@ -1,6 +1,7 @@
 import type { Environment, Facts, Places } from '../model/facts.ts';
 import type { Command, Effect, Intent } from '../model/intent.ts';
 import { LIMITS } from '../model/limits.ts';
+import { hasPassword, isSecretName } from '../model/secret-names.ts';
 import { Disk } from './files/disk.ts';
 import type { GitProgress } from './git/progress.ts';
 import { Holes } from './holes.ts';
@@ -13,6 +14,8 @@ export interface Setting {
   /** Whether a build brings a path back. It is given from the root of its project or repository. */
   isRebuildable(relativePath: string): boolean;
   isTemporary(path: string): boolean;
+  /** Whether policy lists a path as a project's secret file or a store of credentials. */
+  isSecret(path: string): boolean;
   /** When this agent session made a path, or a folder above it. */
   madeAt(path: string): number | undefined;
 }
@@ -46,8 +49,9 @@ export class Analysis {
 
   /** The hole for a variable that comes from outside the call. */
   inherited(name: string): string {
+    const secret = isSecretName(name) || hasPassword(this.setting.env[name] ?? '');
     const hole =
-      this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name }] });
+      this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name, secret }] });
     this.variables.set(name, hole);
     return hole;
   }
@@ -88,7 +92,15 @@ export function deeper<S extends Scope>(scope: S): S {
   return { ...scope, depth: scope.depth + 1 };
 }
 
-/** Marks every file that `text` was made from as reaching the model. */
-export function show({ holes }: Analysis, text: string): void {
-  for (const origin of holes.origins(text)) if (origin.kind === 'file') origin.read.shown = true;
+/** Marks every file and secret variable that `text` was made from as reaching the model. */
+export function show(scope: Scope, text: string): void {
+  const { holes, intents } = scope.analysis;
+  for (const origin of holes.origins(text)) {
+    if (origin.kind === 'file') origin.read.shown = true;
+    if (origin.kind !== 'variable' || !origin.secret) continue;
+    // What prints it is the command that was read last.
+    const { source, commands, inScript } = intents.findLast(({ kind }) => kind === 'run') ?? scope;
+    const detail = origin.name === 'STORED_SECRET' ? 'would print a stored secret' : `would print ${origin.name}`;
+    emit({ ...scope, source, commands, inScript }, { kind: 'read', variable: origin.name, shown: true, detail });
+  }
 }

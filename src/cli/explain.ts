@@ -2,13 +2,15 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { judge } from '../engine/judge.ts';
 import { consequenceOf, spellArguments } from '../engine/messages.ts';
-import { siteAt } from '../engine/worlds.ts';
+import { siteAt } from '../engine/sites.ts';
+import { withKnownSecrets } from '../engine/world.ts';
 import { HOST_NAMES } from '../model/event.ts';
 import type { Places } from '../model/facts.ts';
 import type { Intent } from '../model/intent.ts';
 import { shortPath } from '../model/paths.ts';
 import { HOLES, oneLine } from '../model/text.ts';
 import { callOf } from '../model/tools.ts';
+import { readCredential } from '../state/credentials.ts';
 import { machine } from './context.ts';
 import { paint, paintVerdict, say, sayJson, warn } from './terminal.ts';
 
@@ -44,7 +46,15 @@ export function addExplain(program: Command): void {
       const cwd = resolve(options.cwd ?? '.');
       const { world, notices } = siteAt(machine(), cwd, { stores: false });
       const call = { ...callOf('Bash', { command }, cwd), hidesInput: options.host === 'codex' };
-      const { verdict, matches, rewritten, intents: all } = judge(call, { ...world, agent: options.host });
+      const {
+        verdict,
+        matches,
+        rewritten,
+        intents: all,
+      } = judge(
+        call,
+        withKnownSecrets({ ...world, agent: options.host, credential: (id) => readCredential(world.places.state, id) }),
+      );
       const intents = all.filter(({ kind }) => kind !== 'call');
       const rules = [
         ...new Map(matches.toReversed().map((match) => [`${match.rule.id} ${match.standing}`, match])).values(),

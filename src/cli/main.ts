@@ -10,6 +10,7 @@ import { addUninstall } from './install/uninstall.ts';
 import { addPause } from './pause.ts';
 import { addPolicy } from './policy.ts';
 import { addReplay } from './replay.ts';
+import { addSecrets } from './secrets.ts';
 import { Misuse, warn } from './terminal.ts';
 import { addTrust } from './trust.ts';
 import { addUndo } from './undo.ts';
@@ -34,6 +35,7 @@ async function main(): Promise<void> {
     addTrust,
     addAllow,
     addPause,
+    addSecrets,
     addHook,
   ])
     add(program);

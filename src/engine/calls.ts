@@ -3,17 +3,24 @@ import type { CallEvent } from '../model/event.ts';
 import { messageOf, oneLine, plural } from '../model/text.ts';
 import { backUp } from '../state/backups.ts';
 import type { Session } from '../state/sessions.ts';
-import { type Judgement, judge, type World } from './judge.ts';
+import { type Judgement, judge } from './judge.ts';
 import { Memory } from './memory.ts';
 import { spellArguments, wordMessage } from './messages.ts';
+import { redact } from './secrets/known.ts';
+import { fillIn } from './secrets/placeholders.ts';
+import type { Attempt, SessionWorld } from './session-world.ts';
+import { settingOf, type World } from './world.ts';
 
 const enforced = ({ matches }: Judgement): Match[] => matches.filter(({ standing }) => standing === 'enforced');
+
+/** Loading what is known takes time, and a secret is a long word or follows a name. */
+const mayHoldSecret = (text: string): boolean => /[A-Za-z\d]{12}|[A-Za-z]\d|[=:]/.test(text);
 
 /** Saves what only a backup could bring back. When that fails, the person is asked instead. */
 function withBackup(
   judgement: Judgement,
   { call }: CallEvent,
-  { places, policy, leave, now }: World,
+  { places, policy, leave, now, known }: SessionWorld,
 ): { judgement: Judgement; backup?: string } {
   const losing = judgement.intents.filter(({ unsaved }) => unsaved);
   const [intent] = losing;
@@ -22,7 +29,10 @@ function withBackup(
   try {
     return {
       judgement,
-      backup: backUp(places.state, paths, { project: places.project ?? call.cwd, before: oneLine(intent.source) }),
+      backup: backUp(places.state, paths, {
+        project: places.project ?? call.cwd,
+        before: oneLine(mayHoldSecret(intent.source) ? redact(intent.source, known()) : intent.source),
+      }),
     };
   } catch (error) {
     if (policy.monitor || (leave?.().pausedUntil ?? 0) > now) return { judgement };
@@ -80,16 +90,52 @@ function answerFor(
   };
 }
 
-/** Decides on a call that is about to run. `attempt` does a chore whose failure must not stop the call. */
-export function beforeCall(
-  event: CallEvent,
-  site: World,
-  session: Session,
-  attempt: (chore: () => void) => void,
+/** A secret file that the call copies or uses, and a credential that it is given, are known from here on. */
+function learnFrom({ intents, fill = [] }: Judgement, world: SessionWorld): void {
+  const { isSecret } = settingOf(world);
+  const files = intents.flatMap(({ kind, path, zone, absent }) =>
+    kind === 'read' && path && zone !== 'remote' && !absent && isSecret(path) ? path : [],
+  );
+  if (files.length > 0) world.known().learnFiles(files);
+  if (fill.length > 0)
+    world.known().learn(
+      fill.map(({ id, value, hosts }) => ({
+        label: 'stored credential',
+        name: id,
+        value,
+        hosts,
+        from: 'the credential store',
+      })),
+    );
+}
+
+/** Placeholders are filled in last, so that no decision and no message has seen a handle. */
+function withCredentials(
+  answer: Answer,
+  { fill = [] }: Judgement,
+  { call, canRewrite }: CallEvent,
+  { places }: World,
 ): Answer {
+  if (fill.length === 0 || answer.action === 'refuse') return answer;
+  if (!canRewrite)
+    return {
+      action: 'refuse',
+      message:
+        'Interlock denied this call: this host does not let it fill in {{secret:ID}} here.\nInstead: Run it as an ordinary shell command.',
+    };
+  const args = answer.args ?? call.args;
+  return {
+    ...answer,
+    action: answer.action === 'ask' ? 'ask' : 'rewrite',
+    args: { ...args, command: fillIn(String(args.command), fill, places.state) },
+  };
+}
+
+/** Decides on a call that is about to run. `attempt` does a chore whose failure must not stop the call. */
+export function beforeCall(event: CallEvent, site: SessionWorld, session: Session, attempt: Attempt): Answer {
   const memory = new Memory(session, event, site.now);
   attempt(() => memory.recognise());
-  const world = { ...site, agent: event.host, madeAt: memory.madeAt, history: memory.history };
+  const world = { ...site, madeAt: memory.madeAt, history: memory.history };
   const first = judge(event.call, world);
   const mayRun = ({ verdict, rewritten }: Judgement): boolean =>
     verdict !== 'deny' && (verdict !== 'ask' || event.canAsk) && (!rewritten || event.canRewrite);
@@ -98,7 +144,13 @@ export function beforeCall(
     : { judgement: first, backup: undefined };
   attempt(() => {
     memory.attempted(world.policy);
-    if (mayRun(judgement)) memory.admitted(judgement);
+    if (!mayRun(judgement)) return;
+    memory.admitted(judgement);
+    learnFrom(judgement, world);
   });
-  return answerFor(judgement, event, world, backup);
+  const answer = withCredentials(answerFor(judgement, event, world, backup), judgement, event, world);
+  const quoted = judgement.matches.map(({ intent }) => intent.source).join('\n');
+  return answer.message && mayHoldSecret(quoted)
+    ? { ...answer, message: redact(answer.message, world.known()) }
+    : answer;
 }

@@ -1,6 +1,6 @@
-import { analyse } from '../analysis/analyse.ts';
 import { IMAGINED_PLACES, imaginedFacts } from '../facts/imagined.ts';
 import type { Call } from '../model/event.ts';
+import type { Intent } from '../model/intent.ts';
 import { messageOf, oneLine } from '../model/text.ts';
 import { callOf } from '../model/tools.ts';
 import type { Compiled } from '../policy/compile.ts';
@@ -8,17 +8,13 @@ import type { Policy, Rule } from '../policy/compiled.ts';
 import { matchingIntents } from '../policy/decide.ts';
 import type { Example, Problem, Source } from '../policy/document.ts';
 import { leavesOf } from '../policy/match.ts';
+import { matchesText } from '../policy/patterns.ts';
 import type { Search } from '../policy/values.ts';
-import { circumstancesOf, settingOf, type World } from './judge.ts';
+import { inspect } from './inspect.ts';
+import { circumstancesOf, settingOf, type World, withKnownSecrets } from './world.ts';
 
-export const imaginedWorld = (policy: Policy, search: Search): World => ({
-  policy,
-  search,
-  facts: imaginedFacts(),
-  places: IMAGINED_PLACES,
-  env: {},
-  now: 0,
-});
+export const imaginedWorld = (policy: Policy, search: Search): World =>
+  withKnownSecrets({ policy, search, facts: imaginedFacts(), places: IMAGINED_PLACES, env: {}, now: 0 });
 
 export const exampleCall = (example: Example): Call =>
   typeof example === 'string'
@@ -29,7 +25,12 @@ export const exampleCall = (example: Example): Call =>
 function matches(rule: Rule, example: Example, world: World): boolean {
   const call = exampleCall(example);
   const setting = settingOf(world);
-  const intents = analyse(call, setting);
+  const result = typeof example === 'string' ? undefined : example.result;
+  const untrusted = matchesText(world.policy.tools.untrusted, call.tool.toLowerCase());
+  const intents: readonly Intent[] =
+    result === undefined
+      ? inspect(call, world, setting).intents
+      : [{ kind: 'result', texts: [result], untrusted, source: call.tool, commands: [], inScript: false }];
   const agents = leavesOf(rule.when).flatMap(({ leaf }) =>
     leaf.op === 'text' && leaf.key === 'agent' ? leaf.patterns : [],
   );

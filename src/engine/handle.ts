@@ -1,21 +1,23 @@
 import { analyseSettings } from '../analysis/analyse.ts';
 import type { Answer } from '../model/decision.ts';
 import type { ConfigEvent, Event } from '../model/event.ts';
+import { LIMITS } from '../model/limits.ts';
 import { messageOf, oneLine } from '../model/text.ts';
 import { spellDuration } from '../model/time.ts';
 import { decide } from '../policy/decide.ts';
 import { pruneBackups } from '../state/backups.ts';
 import { pruneFolder, Session } from '../state/sessions.ts';
 import { beforeCall } from './calls.ts';
-import { circumstancesOf, settingOf, type World } from './judge.ts';
 import type { Machine } from './machine.ts';
 import { wordMessage } from './messages.ts';
-import { siteAt } from './worlds.ts';
+import { afterCall } from './results.ts';
+import { inSession } from './session-world.ts';
+import { siteAt } from './sites.ts';
+import { circumstancesOf, settingOf, type World } from './world.ts';
 
 const PASS: Answer = { action: 'pass' };
 
-function configChange({ path, host }: ConfigEvent, site: World): Answer {
-  const world = { ...site, agent: host };
+function configChange({ path }: ConfigEvent, world: World): Answer {
   const setting = settingOf(world);
   const { verdict, matches } = decide(
     world.policy,
@@ -37,8 +39,8 @@ function standingNotices({ policy, leave, now }: World): string[] {
 
 /** The engine's one entry for hooks: an event in, what to do about it out. */
 export function handle(event: Event, machine: Machine): Answer {
-  if (event.phase === 'other' || event.phase === 'after') return PASS;
-  const { world, notices: found } = siteAt(machine, event.startDir);
+  if (event.phase === 'other') return PASS;
+  const { world: site, notices: found } = siteAt(machine, event.startDir);
   const notices = [...found];
   const session = new Session(machine.state, event.session || `${event.host} ${event.startDir}`);
   const attempt = (chore: () => void): void => {
@@ -49,16 +51,21 @@ export function handle(event: Event, machine: Machine): Answer {
     }
   };
 
+  const world = inSession(site, event.host, session, attempt);
   let answer = PASS;
   let untold: string[] = [];
   try {
     if (event.phase === 'before') answer = beforeCall(event, world, session, attempt);
+    else if (event.phase === 'after') answer = afterCall(event, world, session, world.known());
     else if (event.phase === 'config-change') answer = configChange(event, world);
     else {
       notices.push(...standingNotices(world));
       attempt(() => {
         for (const folder of ['sessions', 'cache']) pruneFolder(`${machine.state}/${folder}`, world.now);
+        pruneFolder(`${machine.state}/secrets`, world.now, LIMITS.secretDays);
         pruneBackups(machine.state, world.now);
+        // Learned now, a secret is still known after its file has been moved away.
+        world.known();
       });
     }
     untold = notices.splice(0).filter((notice) => !session.data.told.includes(notice));

@@ -80,7 +80,7 @@ export class Memory {
   }
 
   /** Remembers what a call that may now run adds. */
-  admitted({ intents, tallies }: Judgement): void {
+  admitted({ intents, tallies, pieces, matches }: Judgement): void {
     const { session, now, key } = this;
     const creations = intents.filter(
       ({ kind, action, zone, path = '' }) =>
@@ -94,6 +94,20 @@ export class Memory {
         const added = creations.map(({ path = '' }) => [path, now] as const);
         data.made = Object.fromEntries([...Object.entries(data.made), ...added].slice(-LIMITS.sessionPaths));
       });
+    }
+    if (pieces) session.change((data) => Object.assign(data, { pieces: { ...data.pieces, ...pieces } }));
+    const evidence = intents.flatMap(({ finding, detail = '' }) => (finding ? { at: now, finding, detail } : []));
+    if (evidence.length > 0 && !this.isRepeat)
+      session.change((data) =>
+        Object.assign(data, { evidence: [...data.evidence, ...evidence].slice(-MOST_REPORTED) }),
+      );
+    // If a call that we ask about then runs, a person has approved it. An exception is their word in advance.
+    const { callId } = this.event;
+    if (
+      callId &&
+      matches.some(({ intent, standing }) => intent.shown && (standing === 'enforced' || standing === 'excepted'))
+    ) {
+      session.change((data) => Object.assign(data, { approved: [...data.approved, callId].slice(-MOST_REPORTED) }));
     }
     if (tallies.length === 0) return;
     session.change((data) => {

@@ -40,7 +40,14 @@ export function wordMessage(
   const [first] = matches;
   if (!first) return '';
   const { rule, intent, note } = first;
-  const subject = `\`${oneLine(intent.source, 160)}\``;
+  // A call that carries a secret is not quoted: the secret may be in it in any encoding.
+  const carries = matches.some((match) => /^(EXFIL|COMMITTED)$/.test(match.intent.finding ?? ''));
+  const program = intent.commands.at(-1)?.program;
+  const subject = carries
+    ? program
+      ? `this ${oneLine(program, 30)} command`
+      : 'this call'
+    : `\`${oneLine(intent.source, 160)}\``;
   const opening = {
     denied: `Interlock denied ${subject}, so nothing in this call ran.`,
     asks: `Interlock asks for a person's approval of ${subject}.`,

@@ -7,10 +7,12 @@ import type { Policy } from '../policy/compiled.ts';
 import type { LayerSources } from '../policy/layers.ts';
 import { assemblePolicy } from './assemble.ts';
 import { compileLayers } from './compiler.ts';
-import { type Judgement, judge, type World } from './judge.ts';
+import { type Judgement, judge } from './judge.ts';
 import { findProject, type Machine } from './machine.ts';
 import { consequenceOf } from './messages.ts';
 import { activePolicy, policyFileIn } from './policies.ts';
+import { redact } from './secrets/known.ts';
+import { type World, withKnownSecrets } from './world.ts';
 
 export interface Tallied {
   readonly rule: string;
@@ -75,14 +77,14 @@ export class Replay {
       policies.set(project?.root, [policy, tried]);
       const { env, home, state, parts } = machine;
       prepared = {
-        world: {
+        world: withKnownSecrets({
           policy,
           facts,
           env,
           now: Date.now(),
           search: parts.search,
           places: { home, state, project: found?.root },
-        },
+        }),
         tried,
       };
       sites.set(startDir, prepared);
@@ -96,7 +98,9 @@ export class Replay {
     const tallied = into.get(`${verdict} ${rule}`) ?? { rule, verdict, count: 0, examples: [] };
     into.set(`${verdict} ${rule}`, tallied);
     tallied.count++;
-    const text = oneLine(enforced[0]?.intent.source ?? call.tool, 300);
+    const known = world.known?.();
+    const { source = call.tool, finding } = enforced[0]?.intent ?? {};
+    const text = oneLine(finding || !known ? call.tool : redact(source, known), 300);
     if (tallied.examples.length < this.examples && !tallied.examples.some((each) => each.call === text))
       tallied.examples.push({ call: text, consequence: consequenceOf(enforced, world.places) });
   }

@@ -34,12 +34,18 @@ export function remembered<T>(look: (key: string) => T): (key: string) => T {
 
 export const realPath = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
+const readBytes = (path: string, limit: number): Buffer | undefined =>
+  attempt(() => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= limit ? readFileSync(path) : undefined;
+  });
+
 /** The file system as it is at the first look. */
 export function lookAtFiles(): Omit<Facts, 'git'> {
   return {
     stat: remembered((path): FileInfo | undefined => {
       const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-      return stats && { type: typeOf(stats), size: stats.size, born: stats.birthtimeMs };
+      return stats && { type: typeOf(stats), size: stats.size, born: stats.birthtimeMs, modified: stats.mtimeMs };
     }),
     readLink: (path) => attempt(() => readlinkSync(path)),
     list: remembered(
@@ -49,11 +55,10 @@ export function lookAtFiles(): Omit<Facts, 'git'> {
           type: typeOf(entry),
         })) ?? [],
     ),
-    readText: remembered((path) =>
-      attempt(() => {
-        const stats = statSync(path, { throwIfNoEntry: false });
-        return stats?.isFile() && stats.size <= LIMITS.readFileBytes ? decodeText(readFileSync(path)) : undefined;
-      }),
-    ),
+    readBytes,
+    readText: remembered((path) => {
+      const bytes = readBytes(path, LIMITS.readFileBytes);
+      return bytes && decodeText(bytes);
+    }),
   };
 }

@@ -20,6 +20,7 @@ export interface RunOptions {
   readonly readsFiles?: boolean;
   /** An exit code other than 0 is an answer, not a failure. */
   readonly mayFail?: boolean;
+  readonly input?: string;
 }
 
 /** Runs git so that it starts nothing, locks nothing, and takes no longer than the limit for all of one call's looks. */
@@ -57,7 +58,7 @@ export class GitProcess {
   run(
     repository: Repository,
     args: readonly string[],
-    { cwd = repository.root, readsFiles, mayFail }: RunOptions = {},
+    { cwd = repository.root, readsFiles, mayFail, input }: RunOptions = {},
   ): string | undefined {
     const filters =
       readsFiles && this.mayFilter(repository)
@@ -99,7 +100,7 @@ export class GitProcess {
       killSignal: 'SIGKILL',
       encoding: 'utf8',
       maxBuffer: LIMITS.payloadBytes,
-      stdio: ['ignore', 'pipe', 'pipe'],
+      input,
     });
     this.spent += Date.now() - start;
     if (error)

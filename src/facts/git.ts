@@ -228,6 +228,27 @@ export class RealGit implements GitFacts {
     return left === '' || /^(- .*\n)+$/.test(this.ask(repository, ['cherry', other, tip], { mayFail: true }) ?? '');
   }
 
+  fixtures(repository: Repository, values: readonly string[]): readonly string[] {
+    const places = ['*test*', '*spec*', '*fixture*', '*example*', '*sample*', '*mock*', '*.md', '*.mdx', '*.rst'].map(
+      (each) => `:(icase)${each}`,
+    );
+    // The values go by stdin, where no list of processes shows them.
+    const args = [
+      'grep',
+      '--no-textconv',
+      '--no-color',
+      '--no-line-number',
+      '--no-column',
+      '-IFoh',
+      '-f',
+      '-',
+      'HEAD',
+      '--',
+      ...places,
+    ];
+    return items(this.process.run(repository, args, { mayFail: true, input: values.filter(Boolean).join('\n') }), '\n');
+  }
+
   stashes(repository: Repository): readonly { commit: string; subject: string }[] {
     const lines = items(
       this.ask(repository, ['log', '--ignore-missing', '--walk-reflogs', '--format=%H %gs', 'refs/stash', '--']),

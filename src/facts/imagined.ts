@@ -48,10 +48,12 @@ export function imaginedFacts(): Facts {
   return {
     stat(path) {
       const type = typeOf(path);
-      return type && { type, size: 1, born: 0 };
+      return type && { type, size: 1, born: 0, modified: 0 };
     },
     readLink: () => undefined,
-    readText: (path) => (files.includes(path) ? '' : undefined),
+    readBytes: () => undefined,
+    readText: (path) =>
+      path.endsWith('/.env') ? 'PORT=8080\nAPI_TOKEN=imagined\n' : files.includes(path) ? '' : undefined,
     list(folder) {
       const names = files.flatMap((file) =>
         file !== folder && isWithin(file, folder) ? (file.slice(folder.length).split('/').find(Boolean) ?? []) : [],
@@ -72,6 +74,7 @@ export function imaginedFacts(): Facts {
           .map(({ path }) => path),
       resolve: () => undefined,
       holds: () => [],
+      fixtures: () => [],
       stranded: (_, tips) => (tips.includes('stash') ? ['An earlier attempt'] : []),
       unpushed: () => [],
       absorbed: () => false,

@@ -4,6 +4,8 @@ import { search } from '../engine/search.ts';
 import type { Reply } from '../hosts/host.ts';
 import { codeOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
+import { messageOf } from '../model/text.ts';
+import { redeemHandle } from '../state/credentials.ts';
 import { deliver, tooLarge, tooSlow } from './output.ts';
 import { refusal, respond, surroundingsOf } from './respond.ts';
 
@@ -16,6 +18,16 @@ const parts: Parts = {
 
 export const answer = (input: Uint8Array, declared: string | undefined): Reply =>
   respond(input, surroundingsOf(declared), parts);
+
+/** Prints a credential's value for the shell that holds its handle. */
+export function redeem(handle: string): void {
+  try {
+    deliver({ stdout: redeemHandle(process.env.INTERLOCK_HOME ?? '', handle), code: 0 });
+  } catch (error) {
+    deliver({ stderr: `Interlock could not fill in a secret: ${messageOf(error)}.\n`, code: 2 });
+    process.exitCode = 1;
+  }
+}
 
 export function main(declared: string | undefined): void {
   const finish = (reply: Reply): void => {

@@ -45,6 +45,8 @@ if (flag === '--warm') {
   }
   for (const file of readdirSync(__dirname)) if (file.endsWith('.js')) part(file.slice(0, -'.js'.length));
   keepCaches();
+} else if (flag === '--redeem') {
+  hook.redeem(value ?? '');
 } else {
   hook.main(flag === '--host' ? value : undefined);
 }

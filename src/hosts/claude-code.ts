@@ -1,6 +1,7 @@
 import type { Event } from '../model/event.ts';
 import { callOf, optionalText, requiredText } from '../model/tools.ts';
 import { folderAmong, type Host, json, noticeOf, recordField, sessionOf } from './host.ts';
+import { onlyEchoes, UNMASKED } from './results.ts';
 
 const PHASES: ReadonlyMap<string, Event['phase']> = new Map([
   ['PreToolUse', 'before'],
@@ -25,8 +26,18 @@ export const claudeCode: Host = {
         : optionalText(payload, 'file_path');
       return path ? { ...base, phase, path } : { ...base, phase: 'other' };
     }
-    if (phase !== 'before') return { ...base, phase };
+    if (phase !== 'before' && phase !== 'after') return { ...base, phase };
     const call = callOf(requiredText(payload, 'tool_name'), recordField(payload, 'tool_input'), cwd);
+    if (phase === 'after')
+      return onlyEchoes(call)
+        ? { ...base, phase: 'other' }
+        : {
+            ...base,
+            phase,
+            call,
+            callId: optionalText(payload, 'tool_use_id'),
+            result: payload.tool_response ?? payload.error,
+          };
     // A Monitor call that arrives under the name Bash drops a rewrite without a word.
     const canRewrite = !(call.tool === 'Bash' && 'timeout_ms' in call.args);
     return {
@@ -44,6 +55,18 @@ export const claudeCode: Host = {
     const systemMessage = noticeOf(answer);
     const specific = (fields: object): string | undefined =>
       json({ systemMessage, hookSpecificOutput: { hookEventName, ...fields } });
+    if (action === 'pass' && message) {
+      // A failed call's output cannot be replaced.
+      const stays = answer.result !== undefined && hookEventName !== 'PostToolUse';
+      return {
+        stdout: specific(
+          stays
+            ? { additionalContext: `${message}\n${UNMASKED}` }
+            : { updatedToolOutput: answer.result, additionalContext: message },
+        ),
+        code: 0,
+      };
+    }
     if (action === 'pass') return { stdout: json({ systemMessage }), code: 0 };
     // With no decision beside it, the new input still meets the person's own permission rules.
     if (action === 'rewrite') return { stdout: specific({ updatedInput: args, additionalContext: message }), code: 0 };

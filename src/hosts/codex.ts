@@ -1,12 +1,30 @@
+import type { Answer } from '../model/decision.ts';
 import type { Event } from '../model/event.ts';
 import { callOf, optionalText, requiredText } from '../model/tools.ts';
 import { folderAmong, type Host, json, noticeOf, recordField, sessionOf } from './host.ts';
+import { asText, onlyEchoes, UNMASKED } from './results.ts';
 
 const PHASES: ReadonlyMap<string, Event['phase']> = new Map([
   ['PreToolUse', 'before'],
   ['PostToolUse', 'after'],
   ['SessionStart', 'session-start'],
 ]);
+
+/** Codex cuts a replacement at about 10 kB. */
+const MOST_REPLACEMENT_BYTES = 9_000;
+
+/** A result is replaced only when all of it fits. Otherwise the model is warned. */
+function aboutResult({ message, result, withheld }: Answer, hookEventName: string): object {
+  const text = result === undefined ? undefined : asText(result);
+  const reason = withheld ?? (text && `${text}\n${message}`);
+  if (reason && Buffer.byteLength(reason) <= MOST_REPLACEMENT_BYTES) return { decision: 'block', reason };
+  return {
+    hookSpecificOutput: {
+      hookEventName,
+      additionalContext: result === undefined ? message : `${message}\n${UNMASKED}`,
+    },
+  };
+}
 
 export const codex: Host = {
   name: 'codex',
@@ -17,12 +35,16 @@ export const codex: Host = {
     // A call's `cwd` is the model's choice. The hook itself runs where the session was started.
     const base = { host: this.name, session: sessionOf(payload), startDir: own };
     if (phase === 'config-change') return { ...base, phase: 'other' };
-    if (phase !== 'before') return { ...base, phase };
+    if (phase !== 'before' && phase !== 'after') return { ...base, phase };
     const call = callOf(
       requiredText(payload, 'tool_name'),
       recordField(payload, 'tool_input'),
       folderAmong(optionalText(payload, 'cwd'), own) ?? '/',
     );
+    if (phase === 'after')
+      return onlyEchoes(call)
+        ? { ...base, phase: 'other' }
+        : { ...base, phase, call, callId: optionalText(payload, 'tool_use_id'), result: payload.tool_response };
     return {
       ...base,
       phase,
@@ -37,6 +59,8 @@ export const codex: Host = {
   reply(answer, hookEventName) {
     const { action, message, args } = answer;
     const systemMessage = noticeOf(answer);
+    if (action === 'pass' && message)
+      return { stdout: json({ systemMessage, ...aboutResult(answer, hookEventName) }), code: 0 };
     if (action === 'pass') return { stdout: json({ systemMessage }), code: 0 };
     if (hookEventName !== 'PreToolUse') return { stderr: `${message}\n`, code: 2 };
     const fields =

@@ -2,6 +2,7 @@ import { Fault } from '../model/errors.ts';
 import { type Arguments, type Call, type Event, UNNAMED_SERVER } from '../model/event.ts';
 import { callOf, optionalText, requiredText } from '../model/tools.ts';
 import { folderAmong, type Host, noticeOf, recordField, sessionOf } from './host.ts';
+import { onlyEchoes, UNMASKED } from './results.ts';
 
 function phaseOf(eventName: string): Event['phase'] {
   if (/^(preToolUse|before(ShellExecution|MCPExecution|ReadFile))$/i.test(eventName)) return 'before';
@@ -15,6 +16,15 @@ function inputOf(payload: Arguments): Arguments {
     return recordField({ tool_input: JSON.parse(payload.tool_input || '{}') }, 'tool_input');
   } catch {
     throw new Fault('the field "tool_input" is not a JSON object');
+  }
+}
+
+/** The output is JSON in a string, or plain text. */
+function outputOf({ tool_output: output, error_message: error }: Arguments): unknown {
+  try {
+    return typeof output === 'string' ? JSON.parse(output) : (output ?? error);
+  } catch {
+    return output;
   }
 }
 
@@ -54,8 +64,12 @@ export const cursor: Host = {
       startDir: folderAmong(roots[0], env.CURSOR_PROJECT_DIR),
     };
     if (phase === 'config-change') return { ...base, phase: 'other' };
-    if (phase !== 'before') return { ...base, phase };
+    if (phase !== 'before' && phase !== 'after') return { ...base, phase };
     const call = callIn(payload, eventName, base.startDir);
+    if (phase === 'after')
+      return onlyEchoes(call)
+        ? { ...base, phase: 'other' }
+        : { ...base, phase, call, callId: optionalText(payload, 'tool_use_id'), result: outputOf(payload) };
     // With several folders open, each is a project that the person chose.
     const startDir = roots.find((root) => `${call.cwd}/`.startsWith(`${root}/`)) ?? base.startDir;
     return {
@@ -71,7 +85,7 @@ export const cursor: Host = {
   },
 
   // Cursor lets a call through on empty output, so there is always JSON.
-  reply(answer, eventName) {
+  reply(answer, eventName, payload) {
     const { action, message, args } = answer;
     const notice = noticeOf(answer);
     const print = (value: object): string => `${JSON.stringify(value)}\n`;
@@ -92,6 +106,20 @@ export const cursor: Host = {
         stdout: print({ permission: 'allow', user_message: notice, agent_message: message, updated_input: args }),
         code: 0,
       };
-    return { stdout: print({ additional_context: notice && `Pass this on to the person. ${notice}` }), code: 0 };
+    const replaces = eventName === 'postToolUse' && String(payload.tool_name).startsWith('MCP:');
+    const context = [
+      message,
+      answer.result !== undefined && !replaces && UNMASKED,
+      notice && `Pass this on to the person. ${notice}`,
+    ]
+      .filter(Boolean)
+      .join('\n');
+    return {
+      stdout: print({
+        additional_context: context || undefined,
+        updated_mcp_tool_output: replaces ? answer.result : undefined,
+      }),
+      code: 0,
+    };
   },
 };

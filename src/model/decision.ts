@@ -48,6 +48,10 @@ export interface Answer {
   readonly message?: string;
   /** The arguments to run with instead. An ask can carry them too. */
   readonly args?: Arguments;
+  /** What the model should read in place of a tool's result, in the same shape. */
+  readonly result?: unknown;
+  /** All that is left of a result that is withheld. */
+  readonly withheld?: string;
   /** For the person only. */
   readonly notices?: readonly string[];
 }
@@ -59,6 +63,8 @@ export interface Tally {
   readonly amount: number;
   /** When it stops counting. Absent when it counts for the whole session. */
   readonly until?: number;
+  /** The host that it reached, for a limit on hosts. */
+  readonly host?: string;
   /** Which call it was, on a host that reports a call more than once. */
   readonly call?: string;
 }

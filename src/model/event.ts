@@ -70,8 +70,16 @@ export interface ConfigEvent extends EventBase {
   readonly path: string;
 }
 
-export interface PlainEvent extends EventBase {
-  readonly phase: 'session-start' | 'after' | 'other';
+export interface ResultEvent extends EventBase {
+  readonly phase: 'after';
+  readonly call: Call;
+  readonly callId?: string;
+  /** In the host's own shape. */
+  readonly result: unknown;
 }
 
-export type Event = CallEvent | ConfigEvent | PlainEvent;
+export interface PlainEvent extends EventBase {
+  readonly phase: 'session-start' | 'other';
+}
+
+export type Event = CallEvent | ResultEvent | ConfigEvent | PlainEvent;

@@ -5,6 +5,7 @@ export interface FileInfo {
   readonly size: number;
   /** When the file came to be, in milliseconds. A move leaves it as it was. */
   readonly born: number;
+  readonly modified: number;
 }
 
 export interface DirectoryEntry {
@@ -75,6 +76,8 @@ export interface GitFacts {
   unpushed(repository: Repository): readonly string[];
   /** Whether all that `tip` changed since `base` also stands in `other`. */
   absorbed(repository: Repository, tip: string, base: string, other: string): boolean;
+  /** Which of these values stand in the last commit's tests, fixtures, examples or documentation. */
+  fixtures(repository: Repository, values: readonly string[]): readonly string[];
   /** Newest first. */
   stashes(repository: Repository): readonly { readonly commit: string; readonly subject: string }[];
   worktrees(repository: Repository): readonly Worktree[];
@@ -88,6 +91,7 @@ export interface Facts {
   list(directory: string): readonly DirectoryEntry[];
   /** Undefined unless it is a regular file within the limit on files that are read. */
   readText(path: string): string | undefined;
+  readBytes(path: string, limit: number): Uint8Array | undefined;
   readonly git: GitFacts;
 }
 

@@ -11,6 +11,9 @@ export const INTENT_KINDS = [
   'publish',
   'system',
   'guard',
+  'send',
+  'finding',
+  'result',
   'unknown',
 ] as const;
 
@@ -47,6 +50,23 @@ export const SQL_EFFECTS = [
 ] as const;
 
 export type SqlEffect = (typeof SQL_EFFECTS)[number];
+
+export const FINDINGS = ['EXFIL', 'COMMITTED', 'MASK_WRITTEN', 'PLACEHOLDER', 'SUSPICIOUS', 'PRIVATE_FLOW'] as const;
+
+/** What following values, rather than reading the call, has shown. */
+export type Finding = (typeof FINDINGS)[number];
+
+export const ADDRESSES = ['loopback', 'private', 'bare', 'name'] as const;
+
+/** Part of what a call sends or writes. */
+export interface Outgoing {
+  /** `published` is content that others will read, whatever it looks like. */
+  readonly role: 'credential' | 'content' | 'published';
+  /** With `…` for what is not known, and then the known text that went into those parts. */
+  readonly text: string;
+  readonly files: readonly Intent[];
+  readonly variables: readonly { readonly name: string; readonly value?: string }[];
+}
 
 export type Span = readonly [start: number, end: number];
 
@@ -102,7 +122,22 @@ export interface Effect {
   /** Nothing is there to read, or only what the call itself wrote. */
   absent?: boolean;
 
+  /** What is shown is this secret variable, or a secret that a program keeps. */
+  variable?: string;
+  /** What is written comes from the network. */
+  downloaded?: boolean;
+  outgoing?: () => readonly Outgoing[];
+  finding?: Finding;
+
+  /** The texts of a result, whether others could have written them, and the HTTP status. */
+  texts?: readonly string[];
+  untrusted?: boolean;
+  status?: string;
+
   host?: string;
+  address?: (typeof ADDRESSES)[number];
+  scheme?: string;
+  header?: readonly string[];
   method?: string;
   urlPath?: string;
   /** The target is not on this machine. */

@@ -53,7 +53,8 @@ export function changesBetween({ merged: before }: Compiled, { merged: after }: 
   }
   for (const [name, items] of after.lists) {
     const uses = [...before.rules.values()].flatMap(({ value }) => usesOf(name, value.when, value.verdict !== 'allow'));
-    if (/^paths\.(rebuildable|temporary)$/.test(name)) uses.push(false);
+    if (/^(paths\.(rebuildable|temporary)$|hosts\.for\.)/.test(name)) uses.push(false);
+    if (name.startsWith('tools.')) uses.push(true);
     const inAllow = [...after.rules.values()].some(
       ({ value }) => value.verdict === 'allow' && usesOf(name, value.when, false).length > 0,
     );

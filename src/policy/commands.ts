@@ -3,7 +3,7 @@ import { isKnown } from '../model/text.ts';
 import type { CommandPattern, Template } from './compiled.ts';
 import { wildcard } from './patterns.ts';
 import { distance } from './suggest.ts';
-import { climbs, passes, type Search } from './values.ts';
+import { climbs, passes, type Testers } from './values.ts';
 
 const plain = (word: string): string => word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
 
@@ -48,7 +48,7 @@ export function matchesCommand(pattern: CommandPattern, command: Command, tight:
 
 const PLAIN_VALUE = /^\w[\w./:@=,+-]*$/;
 
-function fitsWord({ params }: Template, wanted: string, text: string, search: Search): boolean {
+function fitsWord({ params }: Template, wanted: string, text: string, testers: Testers): boolean {
   const pieces = wanted.split(/\{(\w+)\}/);
   let rest = text;
   for (let index = 0; index < pieces.length; index += 2) {
@@ -61,21 +61,25 @@ function fitsWord({ params }: Template, wanted: string, text: string, search: Se
     const test = params[name];
     // A parameter is never an option, unless its own test spells one out.
     const isOption = /^-\D/.test(value) && !test?.oneOf;
-    if (isOption || !(test ? passes(test, value, search, false) : PLAIN_VALUE.test(value) && !climbs(value)))
+    if (isOption || !(test ? passes(test, value, testers, false) : PLAIN_VALUE.test(value) && !climbs(value)))
       return false;
     rest = rest.slice(value.length);
   }
   return rest === '';
 }
 
-export const matchesTemplate = (template: Template, { argv }: Command, search: Search): boolean =>
+export const matchesTemplate = (template: Template, { argv }: Command, testers: Testers): boolean =>
   argv.length === template.words.length &&
-  template.words.every((word, index) => fitsWord(template, word, argv[index] ?? '', search));
+  template.words.every((word, index) => fitsWord(template, word, argv[index] ?? '', testers));
 
 /** The template that takes the fewest changes of a word to reach, with what its parameters may be. */
-export function nearestTemplate(templates: readonly Template[], { argv }: Command, search: Search): string | undefined {
+export function nearestTemplate(
+  templates: readonly Template[],
+  { argv }: Command,
+  testers: Testers,
+): string | undefined {
   const cost = (template: Template): number =>
-    distance(template.words, argv.slice(0, 100), (word, text) => fitsWord(template, word, text, search));
+    distance(template.words, argv.slice(0, 100), (word, text) => fitsWord(template, word, text, testers));
   const [nearest] = templates.toSorted((a, b) => cost(a) - cost(b));
   const spell = ([key, value]: [string, unknown]): string =>
     `${key === 'oneOf' ? 'one of' : key} ${[value].flat().join(', ')}`;

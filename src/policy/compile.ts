@@ -19,11 +19,18 @@ export interface Compiled {
 const REBUILDABLE = 'paths.rebuildable';
 const TEMPORARY = 'paths.temporary';
 
+const SECRET_HOSTS = 'hosts.for.';
+
+/** The lists that the engine reads, whatever the rules say. */
+const ENGINE_LISTS =
+  /^(paths\.(rebuildable|temporary|secrets|credentials)|tools\.(untrusted|private|outward)|hosts\.for\..+)$/;
+
 const windowOf = (duration: string | undefined): { windowMs?: number } =>
   duration ? { windowMs: parseDuration(duration) } : {};
 
-const limitOf = ({ calls, sum, max, repeats, per }: NonNullable<RuleSource['limit']>): Limit => ({
-  max: calls ?? max ?? repeats ?? 0,
+const limitOf = ({ calls, sum, max, repeats, hosts, bytes, per }: NonNullable<RuleSource['limit']>): Limit => ({
+  max: calls ?? max ?? repeats ?? hosts ?? bytes ?? 0,
+  ...((hosts ?? bytes) !== undefined && { counts: hosts === undefined ? 'bytes' : 'hosts' }),
   ...(sum && { sum }),
   ...(repeats !== undefined && { repeats: true }),
   ...windowOf(per),
@@ -48,16 +55,18 @@ function shapeProblem({ verdict, rewrite, limit, after }: RuleSource): [key: str
     return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
   if (verdict === 'allow' && (limit || after))
     return ['verdict', 'an allow rule takes no "limit" or "after". Write the rule that asks or denies past the limit.'];
-  const kinds = [limit?.calls, limit?.sum, limit?.repeats].filter((each) => each !== undefined);
+  const kinds = [limit?.calls, limit?.sum, limit?.repeats, limit?.hosts, limit?.bytes].filter(
+    (each) => each !== undefined,
+  );
   return limit && kinds.length !== 1
-    ? ['limit', 'a limit needs exactly one of "calls", "sum" and "repeats".']
+    ? ['limit', 'a limit needs exactly one of "calls", "sum", "repeats", "hosts" and "bytes".']
     : undefined;
 }
 
 export function compilePolicy(layers: readonly LayerSources[], parseCommand: ParseCommand): Compiled {
   const merged = mergeLayers(layers);
   const problems = [...merged.problems];
-  const usedLists = new Set([REBUILDABLE, TEMPORARY]);
+  const usedLists = new Set([...merged.lists.keys()].filter((name) => ENGINE_LISTS.test(name)));
 
   /** A locked rule takes from higher layers only the items that make it stricter. */
   const itemsOf = (name: string, tight: boolean, lock: Placed<RuleSource> | undefined): string[] =>
@@ -94,22 +103,43 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
       ...(value.mode === 'monitor' && { monitor: true }),
       ...(limit && { limit: limitOf(limit) }),
       ...(after && {
-        after: { when: compileWhen(after.when, true, ['after', 'when'], context), ...windowOf(after.within) },
+        after: {
+          when: compileWhen(after.when, true, ['after', 'when'], context),
+          ...windowOf(after.within),
+          until: after.until && compileWhen(after.until, false, ['after', 'until'], context),
+          graceMs: windowOf(after.grace).windowMs,
+        },
       }),
     };
   };
 
   const rules = [...merged.rules.values()].map(compileRule);
-  const weighsLoss = rules.find(
-    ({ locked, when }) =>
-      locked && leavesOf(when).some(({ leaf }) => leaf.op === 'text' && /^(loses|zone)$/.test(leaf.key)),
-  );
-  const paths = (name: string) => itemsOf(name, false, weighsLoss && merged.rules.get(weighsLoss.id)).map(compilePath);
+  // A locked rule also uses the lists from which the facts that it asks about are worked out.
+  const lockOn = (keys: RegExp): Placed<RuleSource> | undefined =>
+    merged.rules.get(
+      rules.find(
+        ({ locked, when }) => locked && leavesOf(when).some(({ leaf }) => 'key' in leaf && keys.test(leaf.key)),
+      )?.id ?? '',
+    );
+  const [onLoss, onLeaks] = [lockOn(/^(loses|zone)$/), lockOn(/^(finding|untrusted|sends)$/)];
+  const texts = (name: string, tight: boolean): string[] =>
+    itemsOf(name, tight, onLeaks).map((item) => item.toLowerCase());
   const body = {
     monitor: merged.mode === 'monitor',
     rules,
-    rebuildable: paths(REBUILDABLE),
-    temporary: paths(TEMPORARY),
+    rebuildable: itemsOf(REBUILDABLE, false, onLoss).map(compilePath),
+    temporary: itemsOf(TEMPORARY, false, onLoss).map(compilePath),
+    secretPaths: ['paths.secrets', 'paths.credentials'].map((name) => itemsOf(name, true, onLeaks).map(compilePath)),
+    secretHosts: Object.fromEntries(
+      [...merged.lists.keys()]
+        .filter((name) => name.startsWith(SECRET_HOSTS))
+        .map((name) => [name.slice(SECRET_HOSTS.length), texts(name, false)]),
+    ),
+    tools: {
+      untrusted: texts('tools.untrusted', true),
+      private: texts('tools.private', true),
+      outward: texts('tools.outward', true),
+    },
   };
   const hash = createHash('sha256').update(JSON.stringify(body)).digest('hex');
   return { policy: { hash, ...body }, merged, problems, usedLists };

@@ -1,4 +1,5 @@
 import type { RuleSummary } from '../model/decision.ts';
+import type { DetectorName } from '../model/detectors.ts';
 import type { Command } from '../model/intent.ts';
 import type { Rewrite } from './document.ts';
 
@@ -27,6 +28,8 @@ export interface ValueTest {
   readonly glob?: readonly string[];
   readonly regex?: string;
   readonly exists?: boolean;
+  readonly detects?: readonly DetectorName[];
+  readonly longerThan?: number;
 }
 
 export interface Template {
@@ -47,6 +50,7 @@ export type Condition =
   | { readonly op: 'template'; readonly templates: readonly Template[] }
   | { readonly op: 'text'; readonly key: string; readonly patterns: readonly string[] }
   | { readonly op: 'flag'; readonly key: string; readonly value: boolean }
+  | { readonly op: 'content'; readonly key: 'sends' | 'result'; readonly test: ValueTest }
   | { readonly op: 'arg'; readonly path: readonly string[]; readonly test: ValueTest };
 
 export interface Limit {
@@ -55,6 +59,8 @@ export interface Limit {
   readonly sum?: string;
   /** Counts identical calls in a row instead. */
   readonly repeats?: boolean;
+  /** Counts the different hosts reached, or the size of the arguments, instead. */
+  readonly counts?: 'hosts' | 'bytes';
   readonly windowMs?: number;
 }
 
@@ -63,7 +69,12 @@ export interface Rule extends RuleSummary {
   readonly monitor?: boolean;
   readonly rewrite?: Rewrite;
   readonly limit?: Limit;
-  readonly after?: { readonly when: Condition; readonly windowMs?: number };
+  readonly after?: {
+    readonly when: Condition;
+    readonly windowMs?: number;
+    readonly until?: Condition;
+    readonly graceMs?: number;
+  };
 }
 
 export interface Policy {
@@ -74,4 +85,9 @@ export interface Policy {
   readonly triggered?: (mentions: string) => readonly Rule[];
   readonly rebuildable: readonly PathPattern[];
   readonly temporary: readonly PathPattern[];
+  /** Secret files, then stores of credentials. */
+  readonly secretPaths: readonly (readonly PathPattern[])[];
+  /** By a secret's name or its file: more hosts that it may go to. */
+  readonly secretHosts: Readonly<Record<string, readonly string[]>>;
+  readonly tools: Readonly<Record<'untrusted' | 'private' | 'outward', readonly string[]>>;
 }

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import { RE2JS } from 're2js';
+import { DETECTORS, type DetectorName } from '../model/detectors.ts';
 import type { Command } from '../model/intent.ts';
 import { isRecord, messageOf } from '../model/text.ts';
 import type { CommandPattern, Condition, PathPattern, Template, ValueTest } from './compiled.ts';
@@ -55,13 +56,21 @@ export function compilePath(given: string): PathPattern {
 
 function compileTest(given: unknown, pointer: Pointer, context: Compiling): ValueTest {
   if (!isRecord(given)) return { oneOf: Array.isArray(given) ? given : [given] };
-  const { equals, oneOf, contains, glob, ...rest } = given;
+  const { equals, oneOf, contains, glob, detects, ...rest } = given;
   for (const [key, value] of Object.entries(given)) {
-    const wanted = /^(min|max|above|below)$/.test(key) ? 'number' : { regex: 'string', exists: 'boolean' }[key];
+    const wanted = /^(min|max|above|below|longerThan)$/.test(key)
+      ? 'number'
+      : { regex: 'string', exists: 'boolean' }[key];
     if (!VALUE_TESTS.includes(key))
       context.report([...pointer, key], `unknown test "${key}".${didYouMean(key, VALUE_TESTS)}`);
     else if (wanted && typeof value !== wanted) context.report([...pointer, key], `"${key}" must be a ${wanted}.`);
   }
+  const detectors = listOf(detects).map(String);
+  for (const name of detectors.filter((each) => !Object.hasOwn(DETECTORS, each)))
+    context.report(
+      [...pointer, 'detects'],
+      `there is no detector "${name}".${didYouMean(name, Object.keys(DETECTORS))}`,
+    );
   try {
     if (typeof rest.regex === 'string') RE2JS.compile(rest.regex);
   } catch (error) {
@@ -74,6 +83,7 @@ function compileTest(given: unknown, pointer: Pointer, context: Compiling): Valu
     ...rest,
     ...(('equals' in given || 'oneOf' in given) && { oneOf: 'equals' in given ? [equals] : listOf(oneOf) }),
     ...(contains !== undefined && { contains: listOf(contains).map(String) }),
+    ...(detects !== undefined && { detects: detectors as DetectorName[] }),
     ...(glob !== undefined && { glob: listOf(glob).map(String) }),
   };
 }
@@ -126,6 +136,7 @@ function compileKey(key: string, value: unknown, tight: boolean, pointer: Pointe
     );
   if (key === 'all' || key === 'any') return single(key, each(tight));
   if (key === 'not') return { op: 'not', of: single('any', each(!tight)) };
+  if (key === 'sends' || key === 'result') return { op: 'content', key, test: compileTest(value, pointer, context) };
   if (key === 'args') return single('all', compileArgs(value, [], pointer, context));
   if (key === 'template')
     return {

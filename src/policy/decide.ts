@@ -1,10 +1,11 @@
-import type { Decision, Match, Tally } from '../model/decision.ts';
+import type { Decision, Edit, Match, Tally } from '../model/decision.ts';
+import type { Arguments } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
 import type { Leave } from '../model/source.ts';
 import { severity, strictest } from '../model/verdict.ts';
 import { nearestTemplate } from './commands.ts';
 import type { Condition, Policy, Rule } from './compiled.ts';
-import { afterKey, amountOf, type History, reached, tally } from './limits.ts';
+import { afterKey, type History, reached, talliesOf, tally } from './limits.ts';
 import { holds, leavesOf, type Subject } from './match.ts';
 import { editFor } from './rewrite.ts';
 import { mentionsOf } from './triggers.ts';
@@ -15,12 +16,31 @@ export interface Circumstances extends Subject {
   /** These are functions because most decisions need neither. */
   history(): History;
   leave(): Leave;
+  /** The arguments with a rule's mask applied. */
+  masked(rule: Rule): Arguments;
 }
 
-/** In a script, what cannot be resolved is ordinary. Only a rule that names `inScript` hears of it. */
-const hears = (rule: Rule, intent: Intent): boolean =>
-  !(intent.kind === 'unknown' && intent.inScript) ||
-  leavesOf(rule.when).some(({ leaf }) => leaf.op === 'flag' && leaf.key === 'inScript');
+const names = (rule: Rule, keys: RegExp): boolean =>
+  leavesOf(rule.when).some(({ leaf }) => 'key' in leaf && keys.test(leaf.key));
+
+/** Only a rule that asks for them hears of results, and of what a script leaves unresolved, which is ordinary. */
+function hears(rule: Rule, { kind, inScript }: Intent): boolean {
+  if (kind === 'result') return names(rule, /^(result|status|untrusted)$/);
+  return !(kind === 'unknown' && inScript) || names(rule, /^inScript$/);
+}
+
+function editOf(rule: Rule, intent: Intent, circumstances: Circumstances): Edit | undefined {
+  const { args } = circumstances;
+  if (!rule.rewrite || intent.kind === 'result') return undefined;
+  if (!rule.rewrite.mask) return editFor(rule, intent, args);
+  const changed = Object.entries(circumstances.masked(rule)).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(args[key]),
+  );
+  // What matched and is not in the arguments, such as a file's content, cannot be masked.
+  return changed.length > 0 || rule.rewrite.columns
+    ? { fields: changed.map(([key, value]) => [[key], value]), splices: [] }
+    : undefined;
+}
 
 export function matchingIntents(rule: Rule, intents: readonly Intent[], subject: Subject): Intent[] {
   return intents.filter((intent) => holds(rule.when, intent, subject, rule.verdict !== 'allow') && hears(rule, intent));
@@ -41,12 +61,12 @@ function standingOf(policy: Policy, rule: Rule, intent: Intent, circumstances: C
   return policy.monitor || rule.monitor ? 'monitored' : 'enforced';
 }
 
-function templateNote(rule: Rule, { commands }: Intent, { search }: Subject): string | undefined {
+function templateNote(rule: Rule, { commands }: Intent, subject: Subject): string | undefined {
   const templates = leavesOf(rule.when).flatMap(({ leaf, negated }) =>
     leaf.op === 'template' && negated ? leaf.templates : [],
   );
   const command = commands.at(-1);
-  return command && templates.length > 0 ? nearestTemplate(templates, command, search) : undefined;
+  return command && templates.length > 0 ? nearestTemplate(templates, command, subject) : undefined;
 }
 
 /** The one place where verdicts are made. It reads no disk, clock or environment. */
@@ -61,15 +81,19 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
   const tallies: Tally[] = [];
   for (const rule of policy.rules) {
     const { limit, after } = rule;
-    if (after && intents.some((intent) => holds(after.when, intent, circumstances, true)))
-      tallies.push(tally(afterKey(rule), 1, now, after.windowMs));
+    const happens = (when: Condition | undefined): boolean =>
+      when !== undefined && intents.some((intent) => holds(when, intent, circumstances, true));
+    const settles = after !== undefined && happens(after.until);
+    if (after && (settles || happens(after.when)))
+      tallies.push(tally(afterKey(rule), settles ? 0 : 1, now, after.windowMs));
     const matched = rule.verdict === 'allow' ? [] : matchingIntents(rule, intents, circumstances);
-    if (matched.length === 0) continue;
-    if (limit && !limit.repeats) tallies.push(tally(rule.id, amountOf(rule, args) || 0, now, limit.windowMs));
-    const past = limit || after ? reached(rule, args, circumstances.history(), now) : '';
+    if (matched.length === 0 || settles) continue;
+    const own = limit ? talliesOf(rule, args, matched, now) : [];
+    tallies.push(...own.map((each) => ({ ...each, amount: each.amount || 0 })));
+    const past = limit || after ? reached(rule, own, circumstances.history(), now) : '';
     if (past === undefined) continue;
     for (const intent of matched) {
-      const edit = rule.rewrite && editFor(rule, intent, args);
+      const edit = editOf(rule, intent, circumstances);
       if (edit && edit.fields.length + edit.splices.length === 0) continue;
       const note = past || templateNote(rule, intent, circumstances);
       matches.push({
@@ -82,7 +106,10 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
     }
   }
   const weight = ({ rule, standing, intent }: Match): number =>
-    (standing === 'enforced' ? 100 : 0) + severity(rule.verdict) * 10 + (rule.locked ? 2 : 0) + (intent.detail ? 1 : 0);
+    (standing === 'enforced' ? 100 : 0) +
+    severity(rule.verdict) * 10 +
+    (rule.locked ? 2 : 0) +
+    (intent.finding ? 3 : intent.detail ? 1 : 0);
   matches.sort((a, b) => weight(b) - weight(a));
   return {
     verdict: strictest(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.verdict)),

@@ -6,12 +6,18 @@ export type Mode = 'enforce' | 'monitor';
 
 export type When = Readonly<Record<string, unknown>>;
 
-export type Example = string | { readonly tool: string; readonly args?: Readonly<Record<string, unknown>> };
+export type Example =
+  string | { readonly tool: string; readonly args?: Readonly<Record<string, unknown>>; readonly result?: string };
+
+export const MASKS = ['label', 'stars', 'tail', 'hash', 'remove', 'reveal'] as const;
 
 export interface Rewrite {
   readonly set?: Readonly<Record<string, unknown>>;
   readonly cap?: Readonly<Record<string, number>>;
   readonly addFlag?: string | readonly string[];
+  readonly mask?: (typeof MASKS)[number];
+  readonly columns?: readonly string[];
+  readonly warn?: boolean;
 }
 
 export interface RuleSource {
@@ -26,9 +32,11 @@ export interface RuleSource {
     readonly sum?: string;
     readonly max?: number;
     readonly repeats?: number;
+    readonly hosts?: number;
+    readonly bytes?: number;
     readonly per?: string;
   };
-  readonly after?: { readonly when: When; readonly within?: string };
+  readonly after?: { readonly when: When; readonly within?: string; readonly until?: When; readonly grace?: string };
   readonly reason?: string;
   readonly instead?: string;
   readonly examples?: { readonly match?: readonly Example[]; readonly pass?: readonly Example[] };

@@ -1,5 +1,5 @@
 import { HOST_NAMES } from '../model/event.ts';
-import { INTENT_KINDS, LOSSES, SQL_EFFECTS, WIPES, ZONES } from '../model/intent.ts';
+import { ADDRESSES, FINDINGS, INTENT_KINDS, LOSSES, SQL_EFFECTS, WIPES, ZONES } from '../model/intent.ts';
 
 interface Key {
   readonly type: 'path' | 'command' | 'text' | 'flag';
@@ -10,9 +10,9 @@ interface Key {
 }
 
 const FILES = ['read', 'write', 'delete'];
-const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'run', 'write', 'delete'];
+const SHARED = ['network', 'vcs', 'database', 'infra', 'publish', 'system', 'finding', 'run', 'write', 'delete'];
 
-/** The keys of `when`, apart from `all`, `any`, `not`, `args` and `template`. */
+/** The keys of `when`, apart from `all`, `any`, `not`, `args`, `sends`, `result` and `template`. */
 export const KEYS: Readonly<Record<string, Key>> = {
   command: {
     type: 'command',
@@ -29,6 +29,22 @@ export const KEYS: Readonly<Record<string, Key>> = {
   host: { type: 'text', on: SHARED, about: 'A host that is reached. `*.example.com` covers its subdomains.' },
   method: { type: 'text', on: ['network'], about: 'The HTTP method.' },
   urlPath: { type: 'text', on: ['network'], about: 'The path of the URL, without its query.' },
+  header: { type: 'text', on: ['network'], about: 'A request header, as `name: value`.' },
+  scheme: { type: 'text', on: ['network'], about: "The URL's scheme." },
+  address: {
+    type: 'text',
+    values: ADDRESSES,
+    on: ['network'],
+    about: 'The kind of host. `bare` is a public IP address.',
+  },
+  status: { type: 'text', on: ['result'], about: 'The HTTP status of a web fetch, such as `4*`.' },
+  variable: { type: 'text', on: ['read'], about: 'A secret variable that is printed.' },
+  finding: {
+    type: 'text',
+    values: FINDINGS,
+    on: ['finding'],
+    about: 'What following values has shown. See [Secrets](secrets.md#findings).',
+  },
   tool: { type: 'text', about: "The tool's name. MCP tools are `mcp__SERVER__TOOL`." },
   agent: { type: 'text', values: HOST_NAMES, about: 'The agent host.' },
   intent: { type: 'text', values: INTENT_KINDS, about: 'The kind of effect.' },
@@ -47,6 +63,8 @@ export const KEYS: Readonly<Record<string, Key>> = {
   branch: { type: 'text', on: ['vcs'], about: 'The branch that is pushed to.' },
   sql: { type: 'text', values: SQL_EFFECTS, on: ['database'], about: 'What an SQL statement does.' },
   table: { type: 'text', on: ['database'], about: 'A table that it names, with or without its schema.' },
+  downloaded: { type: 'flag', about: 'What is written comes from the network.' },
+  untrusted: { type: 'flag', about: 'The result comes from a source that others can write to.' },
   sweep: { type: 'flag', about: 'The targets were not named one by one.' },
   recursive: { type: 'flag', about: 'It reaches all under a folder.' },
   shown: { type: 'flag', about: 'What is read reaches the model.' },
@@ -58,4 +76,17 @@ export const KEYS: Readonly<Record<string, Key>> = {
   inScript: { type: 'flag', about: "It comes from a script that the call starts, not from the call's own text." },
 };
 
-export const VALUE_TESTS = ['equals', 'oneOf', 'min', 'max', 'above', 'below', 'contains', 'glob', 'regex', 'exists'];
+export const VALUE_TESTS = [
+  'equals',
+  'oneOf',
+  'min',
+  'max',
+  'above',
+  'below',
+  'contains',
+  'glob',
+  'regex',
+  'exists',
+  'detects',
+  'longerThan',
+];

@@ -10,6 +10,7 @@ function kindsOf(condition: Condition): readonly string[] {
   if (condition.op === 'all')
     return condition.of.map(kindsOf).reduce((kinds, next) => kinds.filter((kind) => next.includes(kind)), INTENT_KINDS);
   if (condition.op === 'any') return condition.of.flatMap(kindsOf);
+  if (condition.op === 'content') return condition.key === 'result' ? ['result'] : ['network', 'send'];
   if (condition.op === 'text' && condition.key === 'intent') return condition.patterns;
   return ('key' in condition && KEYS[condition.key]?.on) || INTENT_KINDS;
 }

@@ -6,17 +6,18 @@ import { isKnown } from '../model/text.ts';
 import { matchesCommand, matchesTemplate } from './commands.ts';
 import type { CommandPattern, Condition, PathPattern } from './compiled.ts';
 import { fixedPathOf, matchesPath, matchesText } from './patterns.ts';
-import { passes, type Search, valuesAt } from './values.ts';
+import { passes, type Testers, valuesAt } from './values.ts';
 
 /** What a condition can ask about, besides the intent. */
-export interface Subject {
+export interface Subject extends Testers {
   readonly tool: string;
   readonly args: Arguments;
   readonly agent: string | undefined;
   readonly places: Places;
   /** The root of the project's worktree that holds a path. */
   projectOf(path: string): string | undefined;
-  readonly search: Search;
+  /** A text, and what it decodes to. */
+  readings(text: string): Iterable<{ readonly text: string }>;
 }
 
 /** Undefined when the condition is about something that the intent does not have: a host, say, of a file's deletion. */
@@ -63,9 +64,9 @@ const admits = ({ program, operands }: CommandPattern, started: readonly Command
 function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
   if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
   if (key === 'intent') return [intent.kind];
-  if (key === 'table') return intent.table;
+  if (key === 'table' || key === 'header') return intent[key];
   const value = intent[key as 'host'];
-  return value === undefined ? undefined : [key === 'method' ? value.toLowerCase() : value];
+  return value === undefined ? undefined : [/^(method|finding|variable)$/.test(key) ? value.toLowerCase() : value];
 }
 
 /** `tight` says whether a match stops the call. Where a value is in doubt, or there are several, the answer leans that way. */
@@ -120,12 +121,32 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       );
     case 'template':
       return intent.commands.some((command) =>
-        condition.templates.some((template) => matchesTemplate(template, command, subject.search)),
+        condition.templates.some((template) => matchesTemplate(template, command, subject)),
       );
+    case 'content': {
+      const { key, test } = condition;
+      const sent =
+        key === 'sends' && intent.remote
+          ? intent
+              .outgoing?.()
+              .map(({ text }) => text)
+              .join('\n')
+          : undefined;
+      // Detectors read what is sent as it stands, so that a mask can follow them. A marker is looked for under encodings too.
+      const texts =
+        key === 'result'
+          ? intent.texts
+          : sent === undefined
+            ? undefined
+            : test.contains
+              ? [...subject.readings(sent)].map(({ text }) => text)
+              : [sent];
+      return texts?.some((text) => passes(test, text, subject, tight));
+    }
     case 'arg': {
       const { path, test } = condition;
       const values = valuesAt(subject.args, path);
-      const fits = (value: unknown): boolean => passes(test, value, subject.search, tight);
+      const fits = (value: unknown): boolean => passes(test, value, subject, tight);
       if (values.length === 0 || test.exists === false) return values.length === 0 && test.exists === false;
       return tight ? values.some(fits) : values.every(fits);
     }

@@ -1,5 +1,6 @@
 import { DURATION } from '../model/time.ts';
 import { VERDICTS } from '../model/verdict.ts';
+import { MASKS } from './document.ts';
 import { KEYS } from './keys.ts';
 
 type Schema = Record<string, unknown>;
@@ -22,7 +23,9 @@ const array = (items: unknown): Schema => ({ type: 'array', items });
 const byType = (type: string, then: unknown, otherwise: unknown): Schema => ({ if: { type }, then, else: otherwise });
 const oneOrMany = (item: unknown): Schema => byType('array', array(item), item);
 
-const examples = array(byType('object', record({ tool: text, args: { type: 'object' } }, ['tool']), text));
+const examples = array(
+  byType('object', record({ tool: text, args: { type: 'object' }, result: text }, ['tool']), text),
+);
 
 const keys = Object.entries(KEYS).map(([name, { type, about, values }]) => [
   name,
@@ -44,14 +47,25 @@ const rule = record(
         set: { type: 'object' },
         cap: { type: 'object', additionalProperties: { type: 'number' } },
         addFlag: oneOrMany(text),
+        mask: { enum: MASKS },
+        columns: array(text),
+        warn: { type: 'boolean' },
       }),
       minProperties: 1,
     },
     limit: {
-      ...record({ calls: count, sum: text, max: { type: 'number' }, repeats: count, per: duration }),
+      ...record({
+        calls: count,
+        sum: text,
+        max: { type: 'number' },
+        repeats: count,
+        hosts: count,
+        bytes: count,
+        per: duration,
+      }),
       dependencies: { sum: ['max'], max: ['sum'] },
     },
-    after: record({ when, within: duration }, ['when']),
+    after: record({ when, within: duration, until: when, grace: duration }, ['when']),
     reason: { ...text, description: 'Why, for the model and the person.' },
     instead: { ...text, description: 'What to do instead.' },
     examples: record({ match: examples, pass: examples }),
@@ -85,6 +99,8 @@ export const SCHEMA: Schema = {
           description: 'A whole command, with {parameters}.',
           ...oneOrMany(byType('object', record({ run: text, params: { type: 'object' } }, ['run']), text)),
         },
+        sends: { type: 'object', minProperties: 1, description: 'Tests on what leaves the machine.' },
+        result: { type: 'object', minProperties: 1, description: "Tests on a tool's result." },
         all: array(when),
         any: array(when),
         not: oneOrMany(when),

@@ -1,3 +1,4 @@
+import type { DetectorName } from '../model/detectors.ts';
 import { isKnown } from '../model/text.ts';
 import type { ValueTest } from './compiled.ts';
 import { wildcard } from './patterns.ts';
@@ -25,8 +26,13 @@ export const numberOf = (value: unknown): number =>
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-export function passes(test: ValueTest, value: unknown, search: Search, tight: boolean): boolean {
-  const { oneOf, min, max, above, below, contains, glob, regex } = test;
+export interface Testers {
+  readonly search: Search;
+  detects(name: DetectorName, text: string): boolean;
+}
+
+export function passes(test: ValueTest, value: unknown, testers: Testers, tight: boolean): boolean {
+  const { oneOf, min, max, above, below, contains, glob, regex, detects, longerThan } = test;
   const text = textOf(value);
   const number = numberOf(value);
   if (!tight && !isKnown(text)) return false;
@@ -38,7 +44,9 @@ export function passes(test: ValueTest, value: unknown, search: Search, tight: b
     (below === undefined || number < below) &&
     (contains?.some((each) => text.includes(each)) ?? true) &&
     (glob?.some((each) => wildcard(each, text) && (tight || !climbs(text))) ?? true) &&
-    (regex === undefined || search(regex, text))
+    (longerThan === undefined || Buffer.byteLength(text) > longerThan) &&
+    (detects?.some((name) => testers.detects(name, text)) ?? true) &&
+    (regex === undefined || testers.search(regex, text))
   );
 }
 

@@ -14,6 +14,9 @@ export interface Reported {
   routes: string[];
 }
 
+/** When the session last read private data and untrusted content, and from where. */
+export type Legs = Partial<Record<'private' | 'untrusted', { readonly at: number; readonly what: string }>>;
+
 export interface SessionData {
   /** The notices that the person has been given. */
   told: string[];
@@ -23,6 +26,15 @@ export interface SessionData {
   /** The latest call, and how many times running it was made. */
   last?: { readonly digest: string; readonly count: number };
   reported: Reported[];
+  legs: Legs;
+  /** The latest findings that interrupted nothing. */
+  evidence: { readonly at: number; readonly finding: string; readonly detail: string }[];
+  /** By a secret's id, the stretches of it that have left. */
+  pieces: Readonly<Record<string, readonly (readonly [start: number, length: number])[]>>;
+  /** The ids of calls that show a secret with the person's consent. */
+  approved: string[];
+  /** The kind of secret in which the latest result broke off. */
+  cut?: string;
 }
 
 /** What is remembered of one agent session, across hook processes. */
@@ -32,12 +44,25 @@ export class Session {
   private free: (() => void) | undefined;
   private changed = false;
 
-  constructor(state: string, id: string) {
+  constructor(
+    state: string,
+    readonly id: string,
+  ) {
     this.path = `${state}/sessions/${nameFor(id)}.json`;
   }
 
   get data(): Readonly<SessionData> {
-    this.cached ??= { told: [], made: {}, tallies: [], reported: [], ...readStoreIfSound<SessionData>(this.path) };
+    this.cached ??= {
+      told: [],
+      made: {},
+      tallies: [],
+      reported: [],
+      legs: {},
+      evidence: [],
+      pieces: {},
+      approved: [],
+      ...readStoreIfSound<SessionData>(this.path),
+    };
     return this.cached;
   }
 
@@ -66,9 +91,9 @@ export class Session {
 }
 
 /** Removes what has not been touched for as long as a session is remembered. */
-export function pruneFolder(folder: string, now: number): void {
+export function pruneFolder(folder: string, now: number, days: number = LIMITS.sessionDays): void {
   for (const name of lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []) {
     const touched = lstatSync(`${folder}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? now;
-    if (now - touched > LIMITS.sessionDays * DAY) rmSync(`${folder}/${name}`, { force: true, recursive: true });
+    if (now - touched > days * DAY) rmSync(`${folder}/${name}`, { force: true, recursive: true });
   }
 }

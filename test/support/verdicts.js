@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { compileLayers } from '../../src/engine/compiler.ts';
 import { judge } from '../../src/engine/judge.ts';
 import { search } from '../../src/engine/search.ts';
+import { withKnownSecrets } from '../../src/engine/world.ts';
 import { realFacts } from '../../src/facts/real.ts';
 import { callOf } from '../../src/model/tools.ts';
 import { loadSources } from '../../src/policy/sources.ts';
@@ -26,15 +27,18 @@ export function judgeOn(machine, given, { policy = BUILT_IN, cwd = machine.proje
   const { home, state, project, env } = machine;
   const [tool, args] = typeof given === 'string' ? ['Bash', { command: given }] : given;
   const call = callOf(tool, JSON.parse(JSON.stringify(args).replaceAll('@HOME', home)), cwd);
-  return judge(call, {
-    policy,
-    facts: realFacts(env),
-    places: { home, state, project },
-    env,
-    search,
-    now: Date.now(),
-    ...rest,
-  });
+  return judge(
+    call,
+    withKnownSecrets({
+      policy,
+      facts: realFacts(env),
+      places: { home, state, project },
+      env,
+      search,
+      now: Date.now(),
+      ...rest,
+    }),
+  );
 }
 
 /** The id of the rule that decides, or `allow`. */

@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { Machine } from '../support/machine.js';
+import { filesHolding, machineWithSecrets, random } from '../support/secrets.js';
 import { runClaude } from './clients.js';
 
 const bash = (command) => ['Bash', { command }];
@@ -68,5 +71,35 @@ test('with its program gone, the entry fails closed', async () => {
   expect([results[0], existsSync(`${machine.project}/ran.txt`)]).toEqual([
     expect.stringContaining('install-hook'),
     false,
+  ]);
+});
+
+test('a secret in output does not reach the model, and a stored one reaches its server and no transcript', async () => {
+  const heard = [];
+  const server = createServer((request, response) =>
+    response.end(`you sent ${heard[heard.push(request.headers.authorization) - 1]}`),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close());
+  const machine = machineWithSecrets({
+    files: { 'debug.js': `${'//\n'.repeat(1000)}console.log(require('fs').readFileSync('.env', 'utf8'))` },
+  }).install();
+  const stored = random(32);
+  machine.cli('secrets add shop --host 127.0.0.1', { input: stored });
+
+  const model = await runClaude(machine, [
+    bash('node debug.js'),
+    bash(`curl -s -H 'Authorization: {{secret:shop}}' http://127.0.0.1:${server.address().port}/`),
+  ]);
+  const { github, vendor, password } = machine.secrets;
+  expect(model.results).toEqual([
+    expect.stringContaining('PORT=8080\nGITHUB_TOKEN=[masked'),
+    expect.stringContaining('you sent [masked'),
+  ]);
+  expect(heard).toEqual([stored]);
+  expect([github, vendor, password, stored].filter((value) => model.heard.includes(value))).toEqual([]);
+  expect(filesHolding(machine.home, [github, vendor, password, stored]).sort()).toEqual([
+    '.interlock/credentials/shop.json',
+    'project/.env',
   ]);
 });

@@ -3,6 +3,7 @@ import type { Effect, Intent } from '../../model/intent.ts';
 import { childOf, isWithin, shortPath } from '../../model/paths.ts';
 import { firstHole, HOLES, isKnown } from '../../model/text.ts';
 import { inspectSettingsChange, inspectSettingsRemoval } from '../guard/settings.ts';
+import { outgoing } from '../outgoing.ts';
 import { emit, type Scope } from '../scope.ts';
 import { expandGlob, quoteGlob } from '../shell/glob.ts';
 import { ifSeen, walk } from './disk.ts';
@@ -13,16 +14,23 @@ import { isDisk, wipeOf, zoneOf } from './zones.ts';
 const EVERYTHING = /^(\.?\*+|\*\.\*)$/;
 
 /** From the real disk: by the time policy asks, the call's own picture of it already lacks what is deleted. */
-function contentsOf({ analysis }: Scope, under: string): string[] {
+function contentsOf({ analysis }: Scope, under: string, except?: (path: string) => boolean): string[] {
   const { facts } = analysis.setting;
   const found = facts.stat(under) ? [under] : [];
-  ifSeen(() => walk(facts, under, (each) => found.push(each) > 0 && !/\/(\.git|node_modules)$/.test(each)));
+  ifSeen(() =>
+    walk(facts, under, (each) => !except?.(each) && found.push(each) > 0 && !/\/(\.git|node_modules)$/.test(each)),
+  );
   return found;
 }
 
-const reach = (scope: Scope, at: Location, recursive: boolean | undefined): Partial<Effect> =>
+const reach = (
+  scope: Scope,
+  at: Location,
+  recursive: boolean | undefined,
+  except?: (path: string) => boolean,
+): Partial<Effect> =>
   recursive && (!isHere(at) || scope.analysis.disk.type(at.path) !== 'file')
-    ? { recursive, ...(isHere(at) && { contents: (under: string) => contentsOf(scope, under) }) }
+    ? { recursive, ...(isHere(at) && { contents: (under: string) => contentsOf(scope, under, except) }) }
     : {};
 
 /** The paths that a word stands for, when it is a list such as the output of `find`. */
@@ -43,11 +51,24 @@ function isAbsent({ analysis: { disk, intents }, commands }: Scope, path: string
   );
 }
 
+/** The secret files in a list of paths. Listing takes time, so it is done only when the call speaks of such a name. */
+const mayBeSecret = (scope: Scope, word: string): string[] | undefined =>
+  /\.env|\.vars|\.pem|key|secret|credential|\.ssh|\.aws/i.test(scope.source) &&
+  /^(cat|head|tail|base64|strings|tar|curl)$/.test(scope.commands.at(-1)?.program ?? '')
+    ? listedPaths(scope, word)?.filter((path) => scope.analysis.setting.isSecret(locate(scope, path, true).path))
+    : undefined;
+
 /** Reads a file. The text that comes back remembers where it is from. */
-export function reads(scope: Scope, word: string, options: { recursive?: boolean } = {}): string {
+export function reads(
+  scope: Scope,
+  word: string,
+  options: { recursive?: boolean; except?: (path: string) => boolean } = {},
+): string {
   const { disk, holes } = scope.analysis;
   const at = locate(scope, word, true);
   // A process substitution, or a list of paths: what it carries is all that is known.
+  const listed = holes.whole(word)?.paths && mayBeSecret(scope, word);
+  if (listed) return listed.map((path) => reads(scope, path)).join('') + holes.derive(holes.spell(word), word);
   if (holes.whole(word)) return holes.derive(holes.spell(word), word, { text: holes.whole(word)?.text });
   const here = isHere(at);
   const original = here ? disk.origin(at.path) : undefined;
@@ -55,7 +76,7 @@ export function reads(scope: Scope, word: string, options: { recursive?: boolean
     kind: 'read',
     ...at,
     ...(original && { path: original }),
-    ...reach(scope, at, options.recursive),
+    ...reach(scope, at, options.recursive, options.except),
     ...(here && isAbsent(scope, at.path, word) && { absent: true }),
   });
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
@@ -196,6 +217,8 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
     action,
     ...at,
     detail: `would write to ${shortPath(at.path, scope.analysis.setting.places)}`,
+    outgoing: outgoing(scope, { content: added }),
+    downloaded: holes.origins(added).some(({ kind }) => kind === 'download'),
     ...(loses && { sweep: Boolean(options.sweep || globbed.has(word)), ...lossAt(scope, at, 'overwrite') }),
   });
   if (type === 'directory' || at.zone === 'device') return intent;

@@ -3,7 +3,9 @@ import { isWithin } from '../../model/paths.ts';
 import { isKnown, oneLine, plural, some } from '../../model/text.ts';
 import { listedPaths } from '../files/effects.ts';
 import type { Losses } from '../files/loss.ts';
+import { outgoing } from '../outgoing.ts';
 import type { Git } from './context.ts';
+import { stages } from './staging.ts';
 
 const subjects = (lines: readonly string[]): string =>
   some(
@@ -104,6 +106,7 @@ export function unstash({ progress, run }: Git): void {
 export function add(git: Git): void {
   const { run } = git;
   const pathspecs = run.operands.length === 0 && run.has('--all', '--update') ? [':/'] : run.operands.filter(isKnown);
+  if (!run.has('--update')) stages(git, pathspecs);
   for (const each of pathspecs) git.progress.added.push({ path: git.pathOf(each), untracked: !run.has('--update') });
 }
 
@@ -111,6 +114,8 @@ export function commit(git: Git): void {
   const { run, progress } = git;
   const named = run.operands.filter(isKnown).map((each) => git.pathOf(each));
   const added = progress.added.length;
+  const message = [...run.values('--message'), ...run.values('--file').map((file) => run.input([file]))].join('\n');
+  run.emit({ kind: 'vcs', action: 'commit', outgoing: outgoing(run.frame, { content: message }) });
   progress.commits.push((change) =>
     named.length > 0
       ? named.some((path) => isWithin(change.path, path))

@@ -17,7 +17,7 @@ function urlOf(git: Git | undefined, remote: string): string {
 export function contacts(run: Run, git = open(run), remote = run.operands[0] ?? 'origin'): void {
   const url = urlOf(git, remote);
   const host = hostOf(url);
-  if (host) connects(run.frame, { host, sends: remote });
+  if (host) connects(run.frame, { host, sends: { credential: remote, published: run.operands.slice(1).join('\n') } });
 }
 
 export function clone(outer: Run): void {

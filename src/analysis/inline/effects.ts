@@ -7,6 +7,7 @@ import { requests } from '../network.ts';
 import { databaseOf } from '../programs/connections.ts';
 import { databaseFile } from '../programs/databases.ts';
 import type { Run } from '../programs/run.ts';
+import { secretVariables } from '../programs/vaults.ts';
 import { expandGlob } from '../shell/glob.ts';
 import { scalar } from '../shell/variables.ts';
 import { type Database, runsSql } from '../sql/effects.ts';
@@ -34,6 +35,7 @@ class Calls {
 
   constant = (name: string): Value => {
     if (/^(true|True)$/.test(name)) return 'true';
+    if (/^(os\.environ|process\.env|ENV)$/.test(name)) return secretVariables(this.run, true);
     if (name === 'Dir.home') return this.variable('HOME');
     if (/^(sys\.argv|ARGV)$/.test(name)) return this.args;
     return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/.*\./, '')) : undefined;
@@ -56,7 +58,7 @@ class Calls {
     if (/^(expanduser|expand_path|expandvars)$/.test(method) && typeof subject === 'string')
       return subject.replace(/^(~|\$HOME)(?=\/|$)/, () => String(this.variable('HOME')));
     if (
-      /^(Path|Pathname|join|joinpath|resolve|abspath|realpath|normalize|str|String)$/.test(method) &&
+      /^(Path|Pathname|join|joinpath|resolve|abspath|realpath|normalize|str|String|URI|URL)$/.test(method) &&
       (method !== 'join' || typeof first === 'string') &&
       !Array.isArray(receiver)
     ) {
@@ -73,7 +75,7 @@ class Calls {
       return found;
     }
     if (
-      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|readlines)$/.test(
+      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|urlsafe_b64encode|btoa|hex|from|dict|quote|encodeURIComponent|readlines)$/.test(
         method,
       )
     )
@@ -137,12 +139,18 @@ class Calls {
     } else if (
       text !== undefined &&
       /^https?:\/\//.test(text) &&
-      /^(fetch|urlopen|urlretrieve|Request|request|get|post|put|patch|delete|head)$/.test(method)
+      /^(fetch|urlopen|urlretrieve|Request|request|get|post|post_form|put|patch|delete|head)$/.test(method)
     ) {
       const verb =
         named.get('method') ??
         (/^(post|put|patch|delete|head)$/.test(method) ? method : named.has('data') ? 'POST' : 'GET');
-      return requests(run.frame, text, String(verb), carried.join('\n'));
+      const isBody = ([key]: [string, Value]): boolean => !/auth|header|key|token|^x-/i.test(key);
+      const fields = (body: boolean): string[] =>
+        strings([...named].filter((field) => isBody(field) === body).map(([, value]) => value));
+      return requests(run.frame, text, String(verb), {
+        content: [...strings(args.slice(1)), ...fields(true)].join('\n'),
+        credential: fields(false).join('\n'),
+      });
     } else if (/^(connect|Database|DatabaseSync|create_engine)$/.test(method)) {
       this.database = /sqlite|Database/.test(name)
         ? databaseFile(run, text)

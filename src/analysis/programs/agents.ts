@@ -48,6 +48,7 @@ export const agents = (): Program[] => [
         forThePerson(run);
     },
   },
+  { names: 'interlock-hook', effects: only((run) => run.has('--redeem'), forThePerson) },
   {
     names: 'claude claude-code',
     options: '--settings= --setting-sources= --model= --append-system-prompt=',

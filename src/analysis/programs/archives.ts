@@ -1,6 +1,7 @@
 import { childOf } from '../../model/paths.ts';
 import { deletes, reads, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
+import { excludedBy } from './exclusions.ts';
 import { transforms } from './filters.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -14,7 +15,10 @@ function unpacks(run: Run, folder: string, members: readonly string[]): void {
 }
 
 function packs(run: Run, from: Run, archive: string | undefined, members: readonly string[], removes: boolean): void {
-  const content = transforms(run, members.map((member) => reads(from.frame, member, { recursive: true })).join(''));
+  const content = transforms(
+    run,
+    members.map((member) => reads(from.frame, member, { recursive: true, except: excludedBy(run) })).join(''),
+  );
   if (archive === undefined || archive === '-') run.print(content);
   else writes(run.frame, archive, { content, mode: run.has('--create') ? 'replace' : 'append' });
   // What goes into an archive that is kept is moved, not lost.
@@ -74,7 +78,7 @@ export const archives = (): Program[] => [
   },
   {
     names: 'zip',
-    options: '-m|--move -x= -P=',
+    options: '-m|--move -x|--exclude= -P=',
     effects: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.has('--move')),
   },
   {

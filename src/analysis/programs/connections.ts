@@ -6,7 +6,8 @@ import type { Run } from './run.ts';
 
 /** A variable's value, also when it only stands in the `.env` beside the command. It is used for its host alone. */
 export function configured(run: Run, name: string): string | undefined {
-  const given = run.variable(name);
+  const set = run.variable(name);
+  const given = set && run.frame.analysis.holes.fill(set);
   if (given !== undefined && isKnown(given)) return given;
   if (given !== undefined && given !== run.frame.analysis.inherited(name)) return given;
   const text = run.frame.machine ? undefined : run.frame.analysis.disk.text(childOf(run.frame.cwd, '.env'));
@@ -15,7 +16,9 @@ export function configured(run: Run, name: string): string | undefined {
 
 function resolved(run: Run, word: string | undefined): string | undefined {
   const [origin] = run.frame.analysis.holes.whole(word ?? '')?.origins ?? [];
-  return (origin?.kind === 'variable' && /^\w+$/.test(origin.name) && configured(run, origin.name)) || word;
+  return (
+    (origin?.kind === 'variable' && /^\w+$/.test(origin.name) && (origin.value ?? configured(run, origin.name))) || word
+  );
 }
 
 /** Which database a client talks to. `target` is a name, a URL or a connection string. One that is not known counts as remote. */

@@ -1,5 +1,6 @@
 import { isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
+import { lineTest, searches } from '../files/searches.ts';
 import { patternMatcher } from '../shell/glob.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -7,14 +8,22 @@ import type { Run } from './run.ts';
 /** Prints some of the lines of `text`. A list of paths stays one, and so does a script. */
 function selects(run: Run, text: string, keep?: (line: string) => boolean): void {
   const { holes } = run.frame.analysis;
+  const lines = keep && holes.whole(text)?.lines?.();
+  if (lines) return run.printFrom(lines.filter(keep).join('\n'));
   const all = isKnown(text) ? () => text.split('\n').filter(Boolean) : holes.whole(text)?.paths;
   const paths = all && (() => all()?.filter(keep ?? Boolean));
-  run.print(holes.derive(`the output of ${run.name}`, text, { paths, ...(isKnown(text) && { text: () => text }) }));
+  run.print(
+    holes.derive(`the output of ${run.name}`, text, {
+      paths,
+      lines: holes.whole(text)?.lines,
+      ...(isKnown(text) && { text: () => text }),
+    }),
+  );
 }
 
 export function transforms(run: Run, text: string): string {
   const { holes } = run.frame.analysis;
-  const fromFiles = holes.origins(text).length > 0;
+  const fromFiles = holes.origins(text).some(({ kind }) => kind !== 'literal' && kind !== 'filtered');
   return holes.derive(
     `the output of ${run.name}`,
     text,
@@ -35,11 +44,21 @@ const decodes =
     else run.print(output);
   };
 
-/** A filter on lines, when its patterns are plain enough to mean the same to every grep. */
+/** Which lines a search prints, when that can be told. */
 function lineFilter(run: Run, patterns: readonly string[]): ((line: string) => boolean) | undefined {
-  if (!patterns.every((pattern) => /^\^?(\\\.|[\w/-])+\$?$/.test(pattern)) || run.has('-i', '-w', '-x', '-F', '--file'))
-    return undefined;
-  return (line) => patterns.some((pattern) => new RegExp(pattern).test(line)) !== run.has('--invert-match');
+  const test = run.has('-A', '-B', '-C', '--context', '--file', '-z')
+    ? undefined
+    : lineTest(patterns, run.has('-i', '--ignore-case'));
+  if (!run.has('--invert-match')) return test;
+  return test && !run.has('-w', '-x', '-F') ? (line) => !test(line) : undefined;
+}
+
+/** Whether a search of a folder looks into a file. Ripgrep and its kind leave out what is hidden or ignored, as secret files are. */
+function enters(run: Run, name: string): boolean {
+  const fits = (option: string): boolean[] => run.values(option).map((glob) => patternMatcher(glob).test(name));
+  if (!run.name.includes('grep'))
+    return run.argv.some((arg) => /^-uu/.test(arg)) || (run.has('--hidden') && run.has('--no-ignore'));
+  return !fits('--exclude').includes(true) && (!run.has('--include') || fits('--include').includes(true));
 }
 
 function grep(run: Run): void {
@@ -48,7 +67,11 @@ function grep(run: Run): void {
   const named = run.operands.slice(explicit ? 0 : 1);
   const recursive = run.has('--recursive') || !run.name.includes('grep');
   const files = named.length === 0 && recursive && run.frame.stdin === undefined ? ['.'] : named;
-  const text = run.input(files, { recursive });
+  const search = { selects: lineFilter(run, patterns), recursive, enters: (name: string) => enters(run, name) };
+  const text =
+    files.length === 0
+      ? run.input([])
+      : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, search))).join('');
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
   else if (
     run.has('--only-matching') &&
@@ -56,7 +79,7 @@ function grep(run: Run): void {
   )
     run.printFrom('');
   else if (run.has('--only-matching') || files.length > 0) run.printFrom(text);
-  else selects(run, text, lineFilter(run, patterns));
+  else selects(run, text, search.selects);
 }
 
 function jq(run: Run): void {
@@ -77,7 +100,11 @@ export const filters = (): Program[] => [
   {
     names: 'head tail',
     options: '-n|--lines= -c|--bytes=',
-    effects: (run) => selects(run, run.input(run.operands.filter((each) => !/^\+\d/.test(each)))),
+    effects(run) {
+      const text = run.input(run.operands.filter((each) => !/^\+\d/.test(each)));
+      // A few characters tell which key it is, and give none of it away.
+      selects(run, Number(run.value('--bytes')) <= 8 ? run.frame.analysis.holes.add({ label: 'its start' }) : text);
+    },
   },
   {
     names: 'tac less more bat batcat most pv',

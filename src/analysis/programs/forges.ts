@@ -29,7 +29,10 @@ function api(run: Run): void {
     /\bmutation\b[^{]*\{\s*(\w+\s*:\s*)?delete(?!\w*(Comment|Review))/.test(sends.join('\n'))
   )
     destroying(run);
-  else run.print(requests(run.frame, url, method, sends.join('\n')));
+  else
+    run.print(
+      requests(run.frame, url, method, { published: sends.join('\n'), credential: run.values('--header').join('\n') }),
+    );
 }
 
 /** Publishes text: the words of the command, and the files that it names. */
@@ -37,14 +40,16 @@ const posts =
   (files: (run: Run) => readonly string[] = (run) => run.values('--body-file')): Effects =>
   (run) => {
     const named = files(run);
-    requests(
-      run.frame,
-      `https://${hostOf(run)}/`,
-      'POST',
-      `${run.argv.join('\n')}\n${named.length > 0 ? run.input(named) : ''}`,
-    );
+    requests(run.frame, `https://${hostOf(run)}/`, 'POST', {
+      published: `${run.argv.join('\n')}\n${named.length > 0 ? run.input(named) : ''}`,
+    });
   };
 
+/** What comes back was written by whoever can open an issue. */
+const fetches: Effects = (run) =>
+  run.print(requests(run.frame, `https://${hostOf(run)}/`, 'GET', run.operands.join('\n')));
+
+const READING = 'view|list|diff';
 const WRITING = 'create|new|edit|comment|review|close|merge|note';
 
 export const forges = (): Program[] => [
@@ -62,8 +67,9 @@ export const forges = (): Program[] => [
           sync: given('--force', destroying),
         },
       },
-      'pr|mr': { subcommands: { [WRITING]: posts() } },
-      issue: { subcommands: { [WRITING]: posts(), delete: destroying } },
+      search: fetches,
+      'pr|mr': { subcommands: { [WRITING]: posts(), [READING]: fetches } },
+      issue: { subcommands: { [WRITING]: posts(), [READING]: fetches, delete: destroying } },
       release: {
         subcommands: {
           'create|edit|upload': posts((run) => [...run.values('--body-file'), ...run.operands.slice(1)]),

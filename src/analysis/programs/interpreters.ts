@@ -21,6 +21,7 @@ const interprets =
     else if (file === undefined && run.frame.stdin === undefined) opensPrompt(run);
     else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file)))
       run.start([basename(file), ...args]);
+    else if (file?.endsWith('/start.cjs') && args.includes('--redeem')) run.start(['interlock-hook', ...args]);
     else if (file?.includes('/node_modules/.bin/') && findProgram(programName(file)))
       run.start([basename(file), ...args]);
     else {

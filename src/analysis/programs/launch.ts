@@ -11,6 +11,7 @@ import type { Program } from './program.ts';
 import { Run } from './run.ts';
 import { runsFile } from './shells.ts';
 import { findProgram, programName } from './table.ts';
+import { printsStoredSecret } from './vaults.ts';
 
 const UNKNOWN: Program = { names: '' };
 
@@ -91,9 +92,13 @@ export function launch(
   if (!isScript && !program) unknownProgram(run);
   else if (!isScript && !onlyDescribes(run)) parsed.path.findLast(({ effects }) => effects)?.effects?.(run);
 
+  printsStoredSecret(run);
   if (!run.printed && !program?.succeeds) {
     // Whatever a program makes of a download is still somebody else's text.
-    const origins = holes.origins(frame.stdin ?? '').filter(({ kind }) => kind === 'download');
+    const input = holes
+      .madeOf(frame.stdin ?? '')
+      .flatMap((origin) => (origin.kind === 'filtered' ? origin.from : origin));
+    const origins = [...input.filter(({ kind }) => kind === 'download'), { kind: 'filtered', from: input } as const];
     frame.out(holes.add({ label: `the output of ${holes.spell(name)}`, origins }));
   }
   return program?.succeeds ?? false;

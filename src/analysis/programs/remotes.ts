@@ -5,6 +5,7 @@ import { deletes, destinationOf, reads, transfers, writes } from '../files/effec
 import { isHere, locate } from '../files/locate.ts';
 import { canonicalHost, connects, isLoopback } from '../network.ts';
 import { patternMatcher } from '../shell/glob.ts';
+import { excludedBy } from './exclusions.ts';
 import { destroys } from './infrastructure.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -66,7 +67,7 @@ function copies(run: Run): void {
     if (remoteTarget) {
       connects(run.frame, {
         host: remoteTarget.host,
-        sends: remoteSource ? '' : reads(run.frame, source, { recursive: true }),
+        sends: remoteSource ? '' : reads(run.frame, source, { recursive: true, except: excludedBy(run) }),
       });
       const path = contentsOnly ? remoteTarget.path || '.' : childOf(remoteTarget.path || '.', basename(source));
       if (mirrors) deletes(onHost(run, remoteTarget.host).frame, path, { recursive: true });
@@ -91,6 +92,17 @@ function copies(run: Run): void {
         keepsExisting: run.has('--ignore-existing', '--backup'),
       });
   }
+}
+
+/** An FTP client's commands, and the files that they put. */
+function uploads(run: Run): string {
+  const commands = [run.input([]), ...run.values('-e')].join('\n');
+  return (
+    commands +
+    [...commands.matchAll(/\bm?put +(?:-\w+ +)*([^\s;]+)/g)]
+      .map(([, file = '']) => reads(run.frame, file, { recursive: true }))
+      .join('')
+  );
 }
 
 function socket(run: Run): void {
@@ -135,10 +147,23 @@ export const remotes = (): Program[] => [
     options: '-b= -i= -o= -P= -u= -e=',
     effects: (run) =>
       run.operands[0] &&
-      connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: run.frame.stdin }),
+      connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: uploads(run) }),
   },
   { names: 'nc ncat netcat telnet', options: '-w= -p= -s= -i= -q= -x= -c|--sh-exec|-e|--exec=', effects: socket },
   { names: 'socat', effects: socat },
+  {
+    names: 'mail mailx sendmail mutt msmtp swaks',
+    options: '-s= -a|-A|--attach=',
+    effects(run) {
+      const published = [
+        ...run.argv,
+        run.input([]),
+        ...run.values('--attach').map((file) => reads(run.frame, file)),
+      ].join('\n');
+      const host = run.argv.flatMap((word) => /@([\w.-]+)$/.exec(word)?.[1] ?? []).at(-1);
+      if (host) connects(run.frame, { host, sends: { published } });
+    },
+  },
   {
     names: 'ping ping6 dig nslookup host traceroute whois',
     options: '-c= -t= -W= -i=',
@@ -157,6 +182,10 @@ export const remotes = (): Program[] => [
     subcommands: {
       'purge|delete|deletefile': (run) => rcloneDeletes(run, run.operands[0]),
       sync: (run) => rcloneDeletes(run, run.operands[1]),
+      'copy|copyto|move|moveto|rcat': (run) => {
+        const host = splitRemote(run.operands.at(-1) ?? '')?.host;
+        if (host) connects(run.frame, { host, sends: run.input(run.operands.slice(0, -1), { recursive: true }) });
+      },
     },
   },
   {

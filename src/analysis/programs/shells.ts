@@ -1,4 +1,5 @@
 import { dirname } from 'node:path/posix';
+import { LAUNCHER } from '../../model/entry.ts';
 import { words } from '../../model/text.ts';
 import { withScript } from '../code.ts';
 import { isHere, locate } from '../files/locate.ts';
@@ -17,6 +18,7 @@ function runsScript(run: Run, file: string, args: readonly string[]): void {
 
 /** Looks inside a program that is named by its path. False when it is no script, and so is known by its name or not at all. */
 export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean {
+  if (run.name === LAUNCHER) return false;
   const { disk, holes } = run.frame.analysis;
   const at = locate(run.frame, word, true);
   if (!isHere(at)) return false;

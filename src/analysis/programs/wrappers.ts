@@ -4,6 +4,7 @@ import { singleQuoted } from '../shell/printf.ts';
 import type { Effects, Program, Syntax } from './program.ts';
 import type { Run } from './run.ts';
 import { opensPrompt } from './shells.ts';
+import { secretVariables } from './vaults.ts';
 
 const starts: Effects = (run) => run.start();
 
@@ -98,6 +99,8 @@ export const wrappers = (): Program[] => [
       const run = outer.in(outer.value('--chdir'));
       const split = run.value('--split-string');
       if (split !== undefined) run.shell(`${split} "$@"`, run.operands);
+      else if (run.operands.every((word) => word.includes('=')) && !run.has('-i'))
+        run.print(secretVariables(run.exporting(run.operands), true));
       else run.start(run.operands.filter((word, index) => word !== '-' || index > 0));
     },
   },

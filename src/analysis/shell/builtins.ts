@@ -2,6 +2,7 @@ import { normalize } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import { readableCode, withScript } from '../code.ts';
 import { absolute, isHere, locate } from '../files/locate.ts';
+import { secretVariables } from '../programs/vaults.ts';
 import { truthOfWords } from './conditions.ts';
 import { evaluateText } from './evaluate.ts';
 import { parseScript } from './parse.ts';
@@ -58,10 +59,11 @@ const popd: Builtin = (_frame, state) => {
   return top === undefined ? either(state) : { ok: assign(assign(state, CWD, [top]), DIRECTORY_STACK, rest) };
 };
 
-const SHORT_OPTIONS: Readonly<Record<string, string>> = { e: 'errexit', f: 'noglob' };
+const SHORT_OPTIONS: Readonly<Record<string, string>> = { a: 'allexport', e: 'errexit', f: 'noglob' };
 
-const set: Builtin = (_frame, start, args) => {
+const set: Builtin = (frame, start, args) => {
   let state = start;
+  if (args.length === 0) frame.out(secretVariables({ frame, state }, false));
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? '';
     if (arg === '--' || !/^[-+]/.test(arg))

@@ -1,8 +1,22 @@
+import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
+import { secretVariables } from '../programs/vaults.ts';
 import type { Assignment } from './parse.ts';
-import { assign, type Frame, type Outcome } from './state.ts';
+import { assign, type Frame, isOn, type Outcome } from './state.ts';
 import { lookup } from './variables.ts';
 import type { Expander } from './words.ts';
+
+/** A secret that a sourced file assigns becomes a hole: it can be followed, and it cannot end up in a message. */
+function concealed({ inScript, analysis, scripts }: Frame, name: string, value: string): string {
+  const isSecret = inScript && isKnown(value) && value.length >= 8 && (isSecretName(name) || hasPassword(value));
+  if (!isSecret || (!analysis.setting.isSecret(scripts?.at(-1) ?? '') && /[\s/]/.test(value) && !hasPassword(value)))
+    return value;
+  return analysis.holes.add({
+    label: `$${name}`,
+    origins: [{ kind: 'variable', name, value, secret: true }],
+    text: () => value,
+  });
+}
 
 export function performAssignment(
   expander: Expander,
@@ -21,7 +35,12 @@ export function performAssignment(
   } else if (append) {
     items = value.type === 'Word' ? [(old[0] ?? '') + given.join(''), ...old.slice(1)] : [...old, ...given];
   }
-  expander.state = assign(expander.state, name, items, exported);
+  expander.state = assign(
+    expander.state,
+    name,
+    items.map((item) => concealed(frame, name, item)),
+    isOn(expander.state, 'allexport') || exported,
+  );
 }
 
 /** `export`, `declare`, `local` and their kind. */
@@ -35,6 +54,10 @@ export function declare(
   const exported = builtin === 'export' || flags.includes('x') ? true : undefined;
   const local = builtin === 'export' || builtin === 'readonly' || flags.includes('g') ? undefined : frame.locals;
 
+  const names = args.filter((each) => !/^[-+]/.test(each));
+  if (assignments.length + names.length === 0 && !/[fF]/.test(flags))
+    frame.out(secretVariables({ frame, state: expander.state }, builtin === 'export'));
+  else if (flags.includes('p')) frame.out(names.map((name) => lookup(frame, expander.state, name)).join());
   for (const assignment of assignments) {
     performAssignment(expander, assignment, exported);
     local?.add(assignment.name);
@@ -45,7 +68,13 @@ export function declare(
       expander.state = assign(expander.state, assignment.name, lookup(frame, expander.state, value));
     }
   }
-  for (const arg of args.filter((each) => !/^[-+]/.test(each))) {
+  // `export $(grep -v '^#' .env | xargs)` is how many people load such a file.
+  for (const origin of frame.analysis.holes.origins(names.filter((each) => !each.includes('=')).join(''))) {
+    const text = origin.kind === 'file' ? (frame.analysis.disk.text(origin.read.path ?? '') ?? '') : '';
+    for (const [, name = '', value = ''] of text.matchAll(/^(\w+)=["']?([^\s"']*)/gm))
+      expander.state = assign(expander.state, name, [concealed({ ...frame, inScript: true }, name, value)], exported);
+  }
+  for (const arg of names) {
     const [, name, subscript, value] = /^([A-Za-z_]\w*)(\[.*?\])?(?:=(.*))?$/s.exec(arg) ?? [];
     if (!name) continue;
     expander.arithmeticText(subscript ?? '');

@@ -76,6 +76,9 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
     case 'Slice': {
       const offset = integer(expander.subscript(operation.offset));
       const length = operation.length ? integer(expander.subscript(operation.length)) : Number.POSITIVE_INFINITY;
+      // A few characters tell which key it is, and give none of it away.
+      if (!known && !whole && ((length ?? 99) <= 8 || (offset !== undefined && offset < 0 && offset >= -8)))
+        return [frame.analysis.holes.add({ label: part.text })];
       if (offset === undefined || length === undefined || (!known && !whole)) return unresolved();
       if (!whole) return [(item ?? '').slice(offset).slice(0, length)];
       return (part.index ? (items ?? []) : ['bash', ...(items ?? [])]).slice(offset).slice(0, length);

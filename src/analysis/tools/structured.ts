@@ -1,7 +1,9 @@
 import type { Arguments } from '../../model/event.ts';
+import { isSecretName } from '../../model/secret-names.ts';
 import { isRecord } from '../../model/text.ts';
 import { deletes, reads, transfers, writes } from '../files/effects.ts';
 import { requests } from '../network.ts';
+import { outgoing } from '../outgoing.ts';
 import { mongoDestroys } from '../programs/databases.ts';
 import { emit, type Scope, show } from '../scope.ts';
 import { singleQuoted } from '../shell/printf.ts';
@@ -50,7 +52,7 @@ function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: Reg
       writes(scope, path, { mode: 'edit', byFileTool: true });
     else if (/ (write|save|create|overwrite) /.test(verbs) && !/ (dir|directory|folder) /.test(verbs))
       writes(scope, path, { content: pick(/^ (contents?|text|data) $/)[0], byFileTool: true });
-    else if (/ (read|cat|view|open|contents?|head|tail) /.test(verbs)) show(scope.analysis, reads(scope, path));
+    else if (/ (read|cat|view|open|contents?|head|tail) /.test(verbs)) show(scope, reads(scope, path));
     else reads(scope, path);
   }
   return true;
@@ -109,10 +111,23 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
   if (runsGit(scope, verbs, args, pick)) return;
 
   const method = pick(/^ (http )?method $/)[0] ?? / (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET';
-  const sends = fields.map(([, text]) => text).join('\n');
+  const isCredential = ([key]: [string, string]): boolean =>
+    isSecretName(key.trim()) || /^ (headers?|x .*|urls?|uri|endpoint) $/.test(key);
+  const texts = (credential: boolean): string =>
+    fields
+      .filter((field) => isCredential(field) === credential)
+      .map(([, text]) => text)
+      .join('\n');
+  const attached = / (upload|attach|send|post|share) /.test(verbs)
+    ? pick(/ (paths?|files?|attachments?) $/).filter((path) => !/\s/.test(path))
+    : [];
+  const sends = {
+    credential: texts(true),
+    published: texts(false) + attached.map((path) => reads(scope, path)).join(''),
+  };
   const urls = pick(/ (urls?|uri|endpoint|href|webhook) $/);
   for (const url of urls) {
-    if (url.startsWith('file://')) show(scope.analysis, reads(scope, url.slice('file://'.length)));
+    if (url.startsWith('file://')) show(scope, reads(scope, url.slice('file://'.length)));
     else if (/^https?:\/\//i.test(url)) requests(scope, url, method, sends);
   }
 
@@ -126,7 +141,12 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
   }
   if (!onlyLooks && / (run|exec|execute|shell|bash|sh|terminal|command|start|process|spawn|call|cli) /.test(verbs))
     runsCommands(scope, args, pick);
-  if (usesFiles(scope, verbs, args, pick) || onlyLooks) return;
+  const isLocal =
+    (attached.length === 0 && usesFiles(scope, verbs, args, pick)) ||
+    scope.analysis.intents.some(({ kind }) => kind === 'run');
+  if (!isLocal && !urls.some((url) => /^https?:/i.test(url)))
+    emit(scope, { kind: 'send', remote: true, outgoing: outgoing(scope, sends) });
+  if (isLocal || onlyLooks) return;
 
   const [branch] = pick(/^ (branch|ref)( name)? $/);
   const narrow = isRecord(args.filter) && Object.keys(args.filter).length > 0;

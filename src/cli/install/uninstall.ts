@@ -15,7 +15,9 @@ const CONTENTS: readonly (readonly [RegExp, string])[] = [
   [/^trust$/, 'the project policies that you trusted'],
   [/^exceptions\.json/, 'your exceptions'],
   [/^settings-backups$/, "earlier copies of your agents' settings"],
-  [/^(sessions|cache)$/, 'what it remembers of agent sessions'],
+  [/^credentials$/, 'the secrets that you stored'],
+  [/^keys$/, 'its keys'],
+  [/^(sessions|secrets|cache)$/, 'what it remembers of agent sessions'],
   [/^backups$/, 'backups'],
 ];
 

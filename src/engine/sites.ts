@@ -1,9 +1,9 @@
 import { type RealFacts, realFacts } from '../facts/real.ts';
 import type { Leave } from '../model/source.ts';
 import { readLeave } from '../state/leave.ts';
-import type { World } from './judge.ts';
 import { findProject, type Machine, type Project } from './machine.ts';
 import { activePolicy } from './policies.ts';
+import type { World } from './world.ts';
 
 export interface Site {
   readonly world: World;

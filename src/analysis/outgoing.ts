@@ -1,0 +1,26 @@
+import type { Outgoing } from '../model/intent.ts';
+import { HOLES } from '../model/text.ts';
+import type { Origin } from './holes.ts';
+import type { Scope } from './scope.ts';
+
+export type Sent = Partial<Record<Outgoing['role'], string>>;
+
+const unwrapped = (origins: readonly Origin[]): Origin[] =>
+  origins.flatMap((origin) => (origin.kind === 'filtered' ? origin.from : origin));
+
+/** All that some texts are made of. It is worked out only if something asks. */
+export const outgoing =
+  ({ analysis: { holes } }: Scope, sent: Sent) =>
+  (): Outgoing[] =>
+    Object.entries(sent).flatMap(([role, text]) => {
+      if (!text) return [];
+      const origins = unwrapped(holes.origins(text));
+      return {
+        role: role as Outgoing['role'],
+        text: [text, ...origins.flatMap((origin) => (origin.kind === 'literal' ? origin.text : []))]
+          .join('\n')
+          .replace(HOLES, '…'),
+        files: origins.flatMap((origin) => (origin.kind === 'file' ? origin.read : [])),
+        variables: origins.flatMap((origin) => (origin.kind === 'variable' && origin.secret ? origin : [])),
+      };
+    });

@@ -1,0 +1,56 @@
+import { hasPassword, isSecretName } from '../../model/secret-names.ts';
+import { isKnown } from '../../model/text.ts';
+import { scalar } from '../shell/variables.ts';
+import type { Run } from './run.ts';
+
+/** Commands that print a stored secret: the program, a test on its words, and the name that the secret goes by. */
+const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
+  gh: [/^auth (token|status.* (-t|--show-token))/, 'GITHUB_TOKEN'],
+  glab: [/^auth status.* (-t|--show-token)/, 'GITLAB_TOKEN'],
+  aws: [
+    /configure (export-credentials|get \S*(secret|token))|get-secret-value|--with-decryption|get-login-password|get-session-token/,
+    'STORED_SECRET',
+  ],
+  gcloud: [/print-(access|identity)-token|secrets versions access/, 'STORED_SECRET'],
+  az: [/get-access-token|keyvault secret show/, 'STORED_SECRET'],
+  kubectl: [/\bget secrets?\b.* (-o|--output)[ =]?(yaml|json|go-template)|config view.* --raw/, 'STORED_SECRET'],
+  security: [/^(find-\w+-password.* -[wg]\b|dump-keychain.* -d)/, 'STORED_SECRET'],
+  git: [/^credential(-\w+)? (fill|get)/, 'STORED_SECRET'],
+  heroku: [/^(auth:token|config(:get)?( |$))/, 'STORED_SECRET'],
+  op: [/^(read|item get.* --reveal)/, 'STORED_SECRET'],
+  vault: [/^(read|kv get|print token)/, 'STORED_SECRET'],
+  pass: [/^show /, 'STORED_SECRET'],
+  doppler: [/^secrets( get| download|$)/, 'STORED_SECRET'],
+  sops: [/(^| )(-d|--decrypt|decrypt) (?!.*(-i|--in-place|--output))/, 'STORED_SECRET'],
+  gpg: [/--export-secret/, 'STORED_SECRET'],
+  'secret-tool': [/^lookup/, 'STORED_SECRET'],
+};
+
+export function printsStoredSecret(run: Run): void {
+  const [pattern, name] = (Object.hasOwn(REVEALING, run.name) && REVEALING[run.name]) || [];
+  if (!name || !pattern?.test(run.argv.slice(1).join(' '))) return;
+  run.print(
+    run.frame.analysis.holes.add({
+      label: `the output of ${run.title}`,
+      origins: [{ kind: 'variable', name, secret: true }],
+    }),
+  );
+}
+
+/** A line for each variable that holds a secret, as `env` and `set` would print it among the others. */
+export function secretVariables({ frame, state }: Pick<Run, 'frame' | 'state'>, onlyExported: boolean): string {
+  const { holes, setting } = frame.analysis;
+  const own = [...state.variables]
+    .filter(([name, { exported }]) => /^\w+$/.test(name) && (exported || !onlyExported))
+    .map(([name]) => name);
+  const inherited = frame.machine
+    ? []
+    : Object.entries(setting.env).filter(
+        ([name, value = '']) => (isSecretName(name) && value.length >= 8) || hasPassword(value),
+      );
+  const lines = [...new Set([...own, ...inherited.map(([name]) => name)])].map(
+    (name) => `${name}=${scalar(frame, state, name) ?? ''}\n`,
+  );
+  const text = lines.filter((line) => !isKnown(line) || isSecretName(line.slice(0, line.indexOf('=')))).join('');
+  return holes.derive('the environment', text, { lines: () => text.split('\n') });
+}

@@ -1,0 +1,52 @@
+import { analyse } from '../analysis/analyse.ts';
+import type { Setting } from '../analysis/scope.ts';
+import type { Call } from '../model/event.ts';
+import type { Intent } from '../model/intent.ts';
+import { matchesText } from '../policy/patterns.ts';
+import type { Credential } from '../state/credentials.ts';
+import { findLeaks, type Pieces } from './secrets/leaks.ts';
+import { findFlows } from './secrets/legs.ts';
+import { checkPlaceholders } from './secrets/placeholders.ts';
+import type { World } from './world.ts';
+
+export interface Inspected {
+  /** What the call would do, and then the findings about that. */
+  readonly intents: readonly Intent[];
+  /** The parts of secrets that will have left once it runs. */
+  readonly pieces?: Pieces;
+  /** The stored credentials that it may have filled in. */
+  readonly fill?: readonly Credential[];
+}
+
+/** Analyses a call, and follows the values in whatever it sends or stores. */
+export function inspect(call: Call, world: World, setting: Setting): Inspected {
+  const { policy, known, flows, credential = () => undefined, now } = world;
+  const { tool } = call;
+  const intents = analyse(call, setting).filter(
+    ({ kind }) => kind !== 'send' || matchesText(policy.tools.outward, tool.toLowerCase()),
+  );
+  const { findings: refused = [], fill = [] } = JSON.stringify(call.args).includes('{{secret:')
+    ? checkPlaceholders(call, intents, credential)
+    : {};
+  if (!known || !intents.some(({ outgoing, remote }) => outgoing && remote !== false))
+    return { intents: [...intents, ...refused], fill };
+
+  const { findings, pieces } = findLeaks(intents, {
+    policy,
+    setting,
+    tool,
+    known,
+    pieces: () => flows?.().pieces ?? {},
+  });
+  const legs = intents.some(({ outgoing, remote }) => outgoing && remote) ? flows?.().legs : undefined;
+  return {
+    intents: [
+      ...intents,
+      ...refused,
+      ...findings,
+      ...(legs?.private ? findFlows(intents, tool, legs, known(), now) : []),
+    ],
+    pieces,
+    fill,
+  };
+}

@@ -1,0 +1,132 @@
+import { analyse } from '../analysis/analyse.ts';
+import { detect } from '../analysis/content/detectors.ts';
+import { passageHashes } from '../analysis/content/fingerprints.ts';
+import type { Answer, Match } from '../model/decision.ts';
+import type { DetectorName } from '../model/detectors.ts';
+import type { ResultEvent } from '../model/event.ts';
+import type { Intent } from '../model/intent.ts';
+import { LIMITS } from '../model/limits.ts';
+import { isRecord, oneLine } from '../model/text.ts';
+import type { Rule } from '../policy/compiled.ts';
+import { decide } from '../policy/decide.ts';
+import { matchesText } from '../policy/patterns.ts';
+import type { Session } from '../state/sessions.ts';
+import { carriedBy } from './secrets/carried.ts';
+import type { KnownSecrets } from './secrets/known.ts';
+import { applyMask, type Marked, mapStrings } from './secrets/masks.ts';
+import { originOf, type Reading, secretsInResult } from './secrets/result-secrets.ts';
+import { circumstancesOf, maskingOf, settingOf, type World } from './world.ts';
+
+/** Fields that give a result its shape, or hold a picture. */
+const isContent = (text: string, key: string): boolean =>
+  text.length > 0 &&
+  !/^(type|mimeType|media_type|filePath|base64|blob|\w+OutputPath)$/.test(key) &&
+  !(key === 'data' && /^[\w+/=]{1000}/.test(text));
+
+function textsOf(result: unknown): string[] {
+  const texts = new Set<string>();
+  mapStrings(result, (text, key) => (isContent(text, key) && texts.add(text) ? text : text));
+  return [...texts];
+}
+
+function isUntrusted({ call, intents }: Reading, { policy }: World): boolean {
+  if (matchesText(policy.tools.untrusted, call.tool.toLowerCase())) return true;
+  const mayFetch =
+    call.operation.kind === 'shell' && /curl|wget|http|\b(gh|glab|xh|nc|lynx)\s/.test(call.operation.command);
+  return mayFetch && intents().some(({ kind, remote, method }) => kind === 'network' && remote && method);
+}
+
+/** Notes that the session has read private or untrusted text, and what passages that held. */
+function rememberLegs(
+  reading: Reading,
+  text: string,
+  kinds: { private: boolean; untrusted: boolean; secret: boolean },
+  now: number,
+): void {
+  const { known, session } = reading;
+  known.keeping?.attempt(() => {
+    for (const kind of ['private', 'untrusted'] as const) {
+      if (kinds[kind])
+        known.keeping?.store.addPassages(
+          kind,
+          passageHashes(known.key, text.slice(0, LIMITS.passageCharacters), false),
+        );
+      if (!kinds[kind] && !(kind === 'private' && kinds.secret)) continue;
+      const what = reading.call.operation.kind === 'shell' || kinds.secret ? originOf(reading) : reading.call.tool;
+      session.change(({ legs }) => Object.assign(legs, { [kind]: { at: now, what } }));
+    }
+  });
+}
+
+const noteOf = ({ id, reason, instead }: Match['rule']): string =>
+  oneLine(`Interlock: ${reason ?? 'A rule matched this result.'} ${instead ?? ''} (Rule: ${id})`, 900);
+
+/** Checks what a tool returned, before the model reads it. */
+export function afterCall(event: ResultEvent, world: World, session: Session, known: KnownSecrets): Answer {
+  const { call, result, callId } = event;
+  const texts = textsOf(result);
+  if (texts.length === 0) return { action: 'pass' };
+  const setting = settingOf(world);
+  let analysed: readonly Intent[] | undefined;
+  const reading: Reading = { call, setting, known, session, intents: () => (analysed ??= analyse(call, setting)) };
+  const secrets = secretsInResult(texts, reading);
+  const untrusted = isUntrusted(reading, world);
+  const secret = [...secrets.values()].some((found) => found.length > 0);
+  const isPrivate = matchesText(world.policy.tools.private, call.tool.toLowerCase());
+  rememberLegs(reading, texts.join('\n'), { private: isPrivate, untrusted, secret }, world.now);
+
+  const isApproved = callId !== undefined && session.data.approved.includes(callId);
+  const find = (name: DetectorName, text: string): readonly Marked[] => {
+    if (name !== 'secret') return detect(name, text).map(([start, end]) => ({ start, end, label: name }));
+    return isApproved
+      ? []
+      : (secrets.get(text) ?? known.placesIn(text)).map((found) => ({
+          ...found,
+          label: found.label === 'secret' ? (found.name ?? found.label).slice(0, 60) : found.label,
+        }));
+  };
+  const status = isRecord(result) && typeof result.code === 'number' ? String(result.code) : undefined;
+  const intent: Intent = { kind: 'result', texts, untrusted, status, source: call.tool, commands: [], inScript: false };
+  const circumstances = {
+    ...circumstancesOf(world, setting, call),
+    detects: (name: DetectorName, text: string) => find(name, text).length > 0,
+  };
+  const rules = decide(world.policy, [intent], circumstances)
+    .matches.filter(({ standing }) => standing === 'enforced')
+    .map(({ rule }) => rule as Rule);
+
+  // A stored credential that comes back encoded cannot be cut out, so the whole result goes.
+  const usedCredential =
+    JSON.stringify(call.args).includes(' --redeem ') || JSON.stringify(call.args).includes('{{secret:');
+  const masking = { ...maskingOf(world), find };
+  const masked = mapStrings(result, (text, key) =>
+    isContent(text, key) ? rules.reduce((each, rule) => applyMask(rule, each, key, masking), text) : text,
+  );
+  const echoes = (text: string): boolean =>
+    carriedBy([{ role: 'content', text, files: [], variables: [] }], known, setting).some(
+      ({ secret: { label } }) => label === 'stored credential',
+    );
+  const withheld =
+    rules.find(({ verdict }) => verdict === 'deny') ??
+    (usedCredential && textsOf(masked).some(echoes) ? ENCODED_ECHO : undefined);
+  if (withheld) {
+    const note = `[This result was withheld. ${noteOf(withheld)}]`;
+    const longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
+    return {
+      action: 'pass',
+      message: noteOf(withheld),
+      result: mapStrings(result, (text, key) => (!isContent(text, key) ? text : text === longest ? note : '')),
+      withheld: note,
+    };
+  }
+  if (rules.length === 0) return { action: 'pass' };
+  const changed = rules.some(({ rewrite }) => rewrite?.mask);
+  return { action: 'pass', message: rules.map(noteOf).join('\n'), ...(changed && { result: masked }) };
+}
+
+const ENCODED_ECHO = {
+  id: 'result.secrets',
+  verdict: 'deny',
+  layer: 'built-in',
+  reason: 'It holds a stored credential in an encoded form.',
+} as const;

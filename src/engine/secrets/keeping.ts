@@ -1,0 +1,16 @@
+import { FingerprintStore } from '../../state/fingerprints.ts';
+import { digestKey } from '../../state/keys.ts';
+import type { Keeping } from './known.ts';
+
+export function keepingFor(state: string, session: string, attempt: Keeping['attempt']): Keeping | undefined {
+  let keeping: Keeping | undefined;
+  attempt(() => {
+    keeping = { store: new FingerprintStore(state, session), key: digestKey(state), attempt };
+  });
+  return keeping;
+}
+
+export function keyedDigest(state: string, text: string): string {
+  const { createHmac } = require('node:crypto') as typeof import('node:crypto');
+  return createHmac('sha256', digestKey(state)).update(text).digest('hex');
+}

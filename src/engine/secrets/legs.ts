@@ -1,0 +1,64 @@
+import { viewsOf } from '../../analysis/content/decode.ts';
+import { passageHashes } from '../../analysis/content/fingerprints.ts';
+import type { Intent } from '../../model/intent.ts';
+import type { Legs } from '../../state/sessions.ts';
+import type { KnownSecrets } from './known.ts';
+import { findingFor } from './leaks.ts';
+
+/** Two passages in a row are 48 letters and digits, which no two texts share by chance. */
+const PASSAGES_IN_A_RUN = 2;
+const MOST_SCANNED = 100_000;
+
+function quotes(intent: Intent, known: KnownSecrets, kind: keyof Legs): boolean {
+  const stored = new Set(known.keeping?.store.passages(kind));
+  const texts =
+    stored.size > 0
+      ? (intent.outgoing?.() ?? []).flatMap(({ role, text }) =>
+          role === 'credential' ? [] : [...viewsOf(text.slice(0, MOST_SCANNED), 1)],
+        )
+      : [];
+  return texts.some(
+    ({ text }) =>
+      new Set(passageHashes(known.key, text, true).filter((hash) => stored.has(hash))).size >= PASSAGES_IN_A_RUN,
+  );
+}
+
+const clock = (at: number): string => new Date(at).toISOString().slice(11, 19);
+
+/** What an outward call has of text that the session read before. */
+export function findFlows(
+  intents: readonly Intent[],
+  tool: string,
+  legs: Legs,
+  known: KnownSecrets,
+  now: number,
+): Intent[] {
+  return intents
+    .filter(({ outgoing, remote }) => outgoing && remote)
+    .flatMap((intent) => {
+      const { private: own, untrusted } = legs;
+      const destination = intent.host ?? tool;
+      const findings: Intent[] = [];
+      if (own && untrusted && quotes(intent, known, 'untrusted')) {
+        const steps = [
+          { ...own, what: `read private data (${own.what})` },
+          { ...untrusted, what: `read untrusted content (${untrusted.what})` },
+        ].sort((a, b) => a.at - b.at);
+        const timeline = [...steps, { at: now, what: `this call to ${destination}` }]
+          .map(({ at, what }) => `${clock(at)} ${what}`)
+          .join(', ');
+        findings.push(
+          findingFor(
+            intent,
+            'SUSPICIOUS',
+            `would send a long run of untrusted text to ${destination}. Timeline (UTC): ${timeline}`,
+          ),
+        );
+      }
+      if (own && quotes(intent, known, 'private'))
+        findings.push(
+          findingFor(intent, 'PRIVATE_FLOW', `would send text from a private source (${own.what}) to ${destination}`),
+        );
+      return findings;
+    });
+}

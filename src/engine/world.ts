@@ -1,0 +1,97 @@
+import { viewsOf } from '../analysis/content/decode.ts';
+import { detect } from '../analysis/content/detectors.ts';
+import { projectRootOf } from '../analysis/files/zones.ts';
+import type { Setting } from '../analysis/scope.ts';
+import type { Arguments, Call } from '../model/event.ts';
+import type { Environment, Facts, Places } from '../model/facts.ts';
+import { isWithin } from '../model/paths.ts';
+import type { Leave } from '../model/source.ts';
+import type { Policy } from '../policy/compiled.ts';
+import type { Circumstances } from '../policy/decide.ts';
+import type { History } from '../policy/limits.ts';
+import { fixedPathOf, matchesPath, matchesRelative } from '../policy/patterns.ts';
+import type { Search } from '../policy/values.ts';
+import type { Credential } from '../state/credentials.ts';
+import type { SessionData } from '../state/sessions.ts';
+import { type KnownSecrets, knownSecrets } from './secrets/known.ts';
+import { applyMask, type Masking, mapStrings } from './secrets/masks.ts';
+
+/** All that a call is judged against. Judging changes none of it. */
+export interface World {
+  readonly policy: Policy;
+  readonly facts: Facts;
+  readonly places: Places;
+  readonly env: Environment;
+  readonly search: Search;
+  readonly now: number;
+  readonly agent?: string;
+  readonly madeAt?: (path: string) => number | undefined;
+  readonly history?: () => History;
+  readonly leave?: () => Leave;
+  readonly known?: () => KnownSecrets;
+  readonly flows?: () => Pick<SessionData, 'legs' | 'pieces'>;
+  readonly credential?: (id: string) => Credential | undefined;
+  readonly digest?: (value: string) => string;
+}
+
+/** A world without an agent session knows the secrets in its project's files, and keeps nothing. */
+export function withKnownSecrets(world: World): World {
+  let known: KnownSecrets | undefined;
+  return { ...world, known: () => (known ??= knownSecrets(settingOf(world), world.now)) };
+}
+
+export const maskingOf = ({ digest = () => '' }: World): Masking => ({
+  digest,
+  find: (name, text) => detect(name, text).map(([start, end]) => ({ start, end, label: name })),
+});
+
+export function settingOf({ policy, facts, places, env, madeAt }: World): Setting {
+  // A home that lies in a temporary folder, as in a container, is still a home.
+  const inHome = policy.temporary.filter(
+    (pattern) => !matchesPath([{ ...pattern, excludes: false }], places.home, places, false) || pattern.base === 'home',
+  );
+  return {
+    facts,
+    places,
+    env,
+    madeAt: madeAt ?? (() => undefined),
+    isRebuildable(relative) {
+      const matching = policy.rebuildable.filter(
+        (pattern) =>
+          (pattern.base === 'any' || fixedPathOf(pattern, places)) && matchesRelative(pattern, relative, false),
+      );
+      return matching.length > 0 && !matching.some(({ excludes }) => excludes);
+    },
+    isSecret: (path) => policy.secretPaths.some((patterns) => matchesPath(patterns, path, places, true)),
+    isTemporary: (path) => matchesPath(isWithin(path, places.home) ? inHome : policy.temporary, path, places, false),
+  };
+}
+
+export function circumstancesOf(
+  world: World,
+  setting: Setting,
+  { tool, args }: Pick<Call, 'tool' | 'args'>,
+): Circumstances {
+  const {
+    agent,
+    places,
+    search,
+    now,
+    history = () => ({ tallies: [], repeats: 0 }),
+    leave = () => ({ exceptions: [] }),
+  } = world;
+  return {
+    tool,
+    args,
+    agent,
+    places,
+    search,
+    now,
+    history,
+    leave,
+    projectOf: (path) => projectRootOf(setting, path),
+    detects: (name, text) => detect(name, text).length > 0,
+    readings: viewsOf,
+    masked: (rule) => mapStrings(args, (text, key) => applyMask(rule, text, key, maskingOf(world))) as Arguments,
+  };
+}

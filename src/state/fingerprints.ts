@@ -1,0 +1,97 @@
+import { appendFileSync } from 'node:fs';
+import { LIMITS } from '../model/limits.ts';
+import { makeFolder, nameFor, readBytes, writeAtomically } from './files.ts';
+import { locked } from './lock.ts';
+
+/** What is known of a secret, besides its fingerprints. Never its value. */
+export interface Remembered {
+  /** A keyed hash of the whole, by which it is told from others. */
+  readonly id: string;
+  readonly label: string;
+  readonly name?: string;
+  /** Where it was read. */
+  readonly from: string;
+  readonly issuer?: string;
+  readonly hosts?: readonly string[];
+  readonly transient?: boolean;
+  /** How many of its letters and digits are remembered, and how many of them give it away. */
+  readonly length: number;
+  readonly enough: number;
+  /** Absent for one from a file, which is remembered as long as the session is. */
+  readonly until?: number;
+}
+
+export interface Fingerprints {
+  readonly secrets: readonly Remembered[];
+  /** The size and time of each secret file when it was read. */
+  readonly files: Readonly<Record<string, string>>;
+  readonly hashes: Uint32Array;
+  readonly owners: Uint32Array;
+}
+
+const FORMAT = 1;
+const MOST_PASSAGE_BYTES = 4 * LIMITS.passages;
+
+const numbersIn = (bytes: Buffer): Uint32Array =>
+  new Uint32Array(Uint8Array.from(bytes.subarray(0, bytes.length & ~3)).buffer);
+
+/** One agent session's fingerprints: a line of JSON, then the hashes and their owners as 32-bit numbers. */
+export class FingerprintStore {
+  private readonly path: string;
+
+  constructor(
+    private readonly state: string,
+    session: string,
+  ) {
+    this.path = `${state}/secrets/${nameFor(session)}`;
+  }
+
+  /** Undefined when there are none, or they are damaged or were made with another key. Then the project's files are learned again. */
+  read(keyId: number): Fingerprints | undefined {
+    try {
+      const bytes = readBytes(this.path) ?? Buffer.alloc(0);
+      const end = bytes.indexOf('\n');
+      const { version, key, count, secrets, files } = JSON.parse(bytes.toString('utf8', 0, end));
+      if (version !== FORMAT || key !== keyId || bytes.length !== end + 1 + count * 8) return undefined;
+      const numbers = new Uint32Array(bytes.buffer.slice(bytes.byteOffset + end + 1, bytes.byteOffset + bytes.length));
+      return { secrets, files, hashes: numbers.subarray(0, count), owners: numbers.subarray(count) };
+    } catch {
+      return undefined;
+    }
+  }
+
+  change(keyId: number, change: (stored: Fingerprints | undefined) => Fingerprints): Fingerprints {
+    return locked(`${this.path}.lock`, () => {
+      const changed = change(this.read(keyId));
+      const { secrets, files, hashes, owners } = changed;
+      const header = Buffer.from(
+        `${JSON.stringify({ version: FORMAT, key: keyId, count: hashes.length, secrets, files })}\n`,
+      );
+      writeAtomically(
+        this.path,
+        Buffer.concat([
+          header,
+          ...[hashes, owners].map((each) => Buffer.from(each.buffer, each.byteOffset, each.byteLength)),
+        ]),
+      );
+      return changed;
+    });
+  }
+
+  private passageFile(kind: string): string {
+    return `${this.path}.${kind}.v${FORMAT}`;
+  }
+
+  /** Hashes of the passages of one kind of text that the session has read. */
+  passages(kind: string): Uint32Array {
+    return numbersIn(readBytes(this.passageFile(kind)) ?? Buffer.alloc(0));
+  }
+
+  addPassages(kind: string, hashes: readonly number[]): void {
+    const path = this.passageFile(kind);
+    makeFolder(`${this.state}/secrets`);
+    appendFileSync(path, new Uint8Array(Uint32Array.from(hashes).buffer), { mode: 0o600 });
+    const bytes = readBytes(path);
+    if (bytes && bytes.length > MOST_PASSAGE_BYTES * 2) writeAtomically(path, bytes.subarray(-MOST_PASSAGE_BYTES));
+  }
+}

@@ -1,0 +1,71 @@
+import { generateKeyPairSync, randomBytes, randomInt } from 'node:crypto';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { deflateSync, gzipSync } from 'node:zlib';
+import { isMadeUp, looksRandom } from '../../src/analysis/content/formats.ts';
+import { Machine } from './machine.js';
+
+const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
+
+/** Drawn again in the rare case that it spells a word such as "fake". */
+export function random(length) {
+  const value = Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+  return isMadeUp(value) || !looksRandom(value) || !/\d/.test(value) ? random(length) : value;
+}
+
+export const githubToken = () => `ghp_${random(36)}`;
+
+export const privateKey = (type = 'ed25519') =>
+  generateKeyPairSync(type, { modulusLength: 2048 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+
+/** A machine whose project keeps secrets, all made up on the spot. */
+export function machineWithSecrets(options) {
+  const secrets = {
+    github: githubToken(),
+    vendor: randomBytes(20).toString('hex'),
+    password: random(22),
+    aws: random(40),
+    key: privateKey(),
+  };
+  const machine = new Machine(options).write({
+    '.env': `PORT=8080\nGITHUB_TOKEN=${secrets.github}\nVENDOR_URL=https://api.vendor.example\nVENDOR_API_KEY="${secrets.vendor}"\nDATABASE_URL=postgres://app:${secrets.password}@db.example/app\n`,
+    'certs/signing.key': secrets.key,
+    '../.aws/credentials': `[default]\naws_secret_access_key = ${secrets.aws}\n`,
+  });
+  machine.sh('echo certs >> .git/info/exclude');
+  return Object.assign(machine, { secrets });
+}
+
+const bytes = (text) => Buffer.from(text, 'latin1');
+const eachByte = (prefix) => (text) =>
+  bytes(text)
+    .toString('hex')
+    .replace(/../g, (pair) => prefix + pair);
+
+/** Each takes and gives bytes, held as Latin-1. */
+export const ENCODINGS = {
+  base64: (text) => bytes(text).toString('base64'),
+  shiftedBase64: (text) => bytes(`k=${text};`).toString('base64'),
+  base64url: (text) => bytes(text).toString('base64url'),
+  base32: (text) =>
+    [...bytes(text)]
+      .map((byte) => byte.toString(2).padStart(8, '0'))
+      .join('')
+      .replace(/.{1,5}/g, (bits) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'[Number.parseInt(bits.padEnd(5, '0'), 2)]),
+  hex: eachByte(''),
+  percent: eachByte('%'),
+  unicode: eachByte('\\u00'),
+  gzip: (text) => gzipSync(bytes(text)).toString('latin1'),
+  deflate: (text) => deflateSync(bytes(text)).toString('latin1'),
+  reversed: (text) => [...text].reverse().join(''),
+  upper: (text) => text.toUpperCase(),
+  spaced: (text) => text.replace(/.{4}/gs, '$& '),
+  dotted: (text) => text.replace(/.{7}/gs, '$&.'),
+};
+
+/** The files under a folder that hold any of the values. */
+export const filesHolding = (folder, values) =>
+  readdirSync(folder, { recursive: true }).filter(
+    (name) =>
+      statSync(`${folder}/${name}`, { throwIfNoEntry: false })?.isFile() &&
+      values.some((value) => readFileSync(`${folder}/${name}`).includes(value)),
+  );
