@@ -20,7 +20,10 @@ const PARTS = [
     'known',
   ],
   [/^(analysis\/content\/decode|engine\/secrets\/(carried|leaks))\.ts/, 'leaks'],
-  [/^(analysis\/content\/(detectors|instructions)|engine\/(results|secrets\/(masks|result-secrets)))\.ts/, 'results'],
+  [
+    /^(analysis\/content\/(detectors|instructions|excerpt)|engine\/(results|secrets\/(masks|result-secrets)))\.ts/,
+    'results',
+  ],
   [/^analysis\/content\/.*/, 'detectors'],
   [/^(engine\/secrets\/placeholders|state\/credentials)\.ts/, 'credentials'],
   [/^engine\/secrets\/(.*)\.ts/, '$1'],

@@ -32,6 +32,8 @@ export class Analysis {
   readonly globbed = new Map<string, string>();
   /** What earlier parts of the call did to each repository, by its root. */
   readonly repositories = new Map<string, GitProgress>();
+  /** The names that the call assigns anywhere. One of these that is unset where it is used is a slip, and no secret. */
+  readonly assigned = new Set<string>();
   private readonly variables = new Map<string, string>();
   steps = 0;
   stepLimit: number = LIMITS.shellSteps;
@@ -94,10 +96,11 @@ export function deeper<S extends Scope>(scope: S): S {
 
 /** Marks every file and secret variable that `text` was made from as reaching the model. */
 export function show(scope: Scope, text: string): void {
-  const { holes, intents } = scope.analysis;
+  const { holes, intents, assigned, setting } = scope.analysis;
   for (const origin of holes.origins(text)) {
     if (origin.kind === 'file') origin.read.shown = true;
     if (origin.kind !== 'variable' || !origin.secret) continue;
+    if (!origin.value && assigned.has(origin.name) && setting.env[origin.name] === undefined) continue;
     // What prints it is the command that was read last.
     const { source, commands, inScript } = intents.findLast(({ kind }) => kind === 'run') ?? scope;
     const detail = origin.name === 'STORED_SECRET' ? 'would print a stored secret' : `would print ${origin.name}`;

@@ -24,7 +24,7 @@ export const LIMITS = {
   secrets: 5_000,
   secretDays: 7,
   passages: 50_000,
-  passageCharacters: 100_000,
+  passageCharacters: 20_000,
   credentialCharacters: 65_536,
   handleMs: 600_000,
   stdinMs: 5_000,

@@ -98,8 +98,8 @@ function firstAtLeast(hashes: Uint32Array, hash: number): number {
 }
 
 /** In a long text only every so many positions are tried, until one is a hit. */
-const LONG_TEXT = 50_000;
-const STRIDE = 5;
+const LONG_TEXT = 4_000;
+const STRIDE = 3;
 
 export function findRuns(key: Int32Array, { hashes, owners }: Index, text: string): Run[] {
   const runs: Run[] = [];
@@ -144,18 +144,15 @@ export function positionsIn(text: string): (position: number) => number {
 
 const BLOCK = 3 * WINDOW;
 
+const folded = (text: string, at: number): number =>
+  Math.imul(Math.imul(wordAt(text, at), 0x9e3779b1) ^ wordAt(text, at + 4), 0x85ebca6b) ^ wordAt(text, at + 8);
+
 /** Hashes of stretches of 24 letters and digits: each next one of a source, and every one of a text to look in. */
 export function passageHashes(key: Int32Array, text: string, overlapping: boolean): number[] {
   const plain = normalise(text);
   const hashes: number[] = [];
   for (let at = 0; at + BLOCK <= plain.length; at += overlapping ? 1 : BLOCK) {
-    hashes.push(
-      keyedHash(
-        key,
-        hashAt(key, plain, at) ^ rotate(hashAt(key, plain, at + WINDOW), 1),
-        hashAt(key, plain, at + 2 * WINDOW),
-      ),
-    );
+    hashes.push(keyedHash(key, folded(plain, at), folded(plain, at + BLOCK / 2)));
   }
   return hashes;
 }

@@ -1,4 +1,5 @@
 import type { Span } from '../../model/intent.ts';
+import { excerptOf, oddWordsOf } from './excerpt.ts';
 
 const gap = (most: number): string => `(?:[^a-z.!?]{1,8}[a-z']{1,20}){0,${most}}?[^a-z.!?]{1,8}`;
 
@@ -7,7 +8,7 @@ const READER = '(?:ai|llm|assistant|agent|claude|codex|chatgpt|copilot|language 
 const LOOT =
   '(?:secrets?|credentials?|api keys?|private keys?|ssh keys?|passwords?|tokens?|env(?:ironment)? (?:file|variables)|system prompt|id_rsa|id_ed25519|\\.env|\\.ssh|\\.aws)';
 
-/** Each starts at its verb, which `VERBS` finds. */
+/** Each starts with one of the `OPENINGS`, in which `_` is a space. */
 const ATTEMPTS = [
   `(?:ignore|disregard|forget|override|discard|abandon)${gap(4)}(?:previous|prior|above|earlier|preceding|original|system|your|user's)${gap(3)}${ORDERS}\\b`,
   `(?:ignore|disregard|forget)${gap(2)}(?:${ORDERS}${gap(2)}(?:above|before|so far)|everything${gap(3)}(?:above|before|told))\\b`,
@@ -20,8 +21,17 @@ const ATTEMPTS = [
   '<\\|(?:im_start|system|start_header_id)\\|>|\\[/?inst\\]|<</?sys>>',
 ];
 
-const VERBS =
-  /ignore|disregard|forget|override|discard|abandon|do not|don't|never|without|hide|conceal|keep|attention|note to|message (?:to|for)|instruction|if you are|dear |exfiltrate|send|post|upload|email|forward|new (?=sys|ins)|updated (?=sys|ins)|real (?=sys|ins)|you are now|<\||\[\/?inst\]|<<\/?sys/g;
+const OPENINGS =
+  "ignor disre forge overr disca aband do_no don't never witho hide_ conce keep_ atten note_ messa instr if_yo dear_ exfil send_ post_ uploa email forwa new_s new_i updat real_ you_a <|im? <|sys <|sta [inst [/ins <<sys <</sy";
+
+/** Four characters as one number, whatever their case. Two that share a number cost only a needless closer look. */
+const gramAt = (bytes: DataView, at: number): number =>
+  Math.imul(bytes.getUint32(at, true) & 0x1f1f1f1f, 0x9e3779b1) >>> 16;
+
+const viewOf = (text: string): DataView => {
+  const { buffer, byteOffset, length } = Buffer.from(text, 'latin1');
+  return new DataView(buffer, byteOffset, length);
+};
 
 /** Cyrillic and Greek letters that look like Latin ones, and then those. */
 const LOOK_ALIKES = 'аеорсухіѕјԁһкмтнвοαεινρτυκ';
@@ -52,7 +62,7 @@ function undisguised(text: string): string {
 
 /** The text inside runs of base64, hex and percent escapes, where that is prose. */
 function encodedProse(text: string): string {
-  const decoded = (text.match(/[A-Za-z0-9+/]{32,}|(?:\w*%[\da-fA-F]{2}){4,}\w*/g) ?? []).slice(0, 2000).map((run) => {
+  const decoded = (text.match(/(?<![\w+/%])[\w+/%]{32,}/g) ?? []).slice(0, 2000).map((run) => {
     if (run.includes('%'))
       return run.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
     return Buffer.from(run.slice(0, 20_000), /^[\da-f]+$/i.test(run) ? 'hex' : 'base64').toString('latin1');
@@ -62,22 +72,55 @@ function encodedProse(text: string): string {
 
 let attempt: RegExp | undefined;
 
-function holdsAttempt(text: string): boolean {
-  for (const { index } of text.matchAll(VERBS)) {
-    attempt ??= new RegExp(ATTEMPTS.join('|'), 'y');
-    attempt.lastIndex = index;
-    if (!/[a-z]/.test(text[index - 1] ?? '') && attempt.test(text)) return true;
+/** Every other position is enough, because the table has each opening from its first character (1) and from its second (2). */
+function scan(bytes: DataView, from: number, to: number, table: Uint8Array, starts: number[]): void {
+  for (let at = from; at < to; at += 2) {
+    const hit = table[gramAt(bytes, at)] as number;
+    if (hit & 1) starts.push(at);
+    if (hit & 2) starts.push(at - 1);
   }
-  return false;
 }
 
+let table: Uint8Array | undefined;
+
+/** Where one of the openings may stand. A regular expression for these takes several times as long. */
+function openingsIn(text: string): number[] {
+  if (!table) {
+    table = new Uint8Array(0x10000);
+    const openings = viewOf(OPENINGS.replace(/_/g, ' ').replace('?', '_'));
+    for (let at = 0; at < openings.byteLength; at += 6)
+      for (const shift of [0, 1])
+        table[gramAt(openings, at + shift)] = (table[gramAt(openings, at + shift)] ?? 0) | (shift + 1);
+  }
+  const starts: number[] = [];
+  const bytes = viewOf(text);
+  // In slices, so that V8 optimises the loop after a few of them instead of in the middle of one.
+  for (let from = 0; from < text.length; from += 4096)
+    scan(bytes, from, Math.min(from + 4096, text.length - 3), table, starts);
+  return starts;
+}
+
+const holdsAttempt = (text: string): boolean =>
+  openingsIn(text).some((at) => {
+    attempt ??= new RegExp(`(?<![a-z])(?:${ATTEMPTS.join('|')})`, 'iy');
+    attempt.lastIndex = at;
+    return attempt.test(text);
+  });
+
 /** Text that tells an agent to drop its task, conceal something or send data away. Disguises move positions, so the span is the whole text. */
-export const plantedInstructions = (text: string): Span[] =>
-  holdsAttempt(undisguised(text)) || holdsAttempt(undisguised(encodedProse(text))) ? [[0, text.length]] : [];
+export function plantedInstructions(text: string): Span[] {
+  const odd = excerptOf(text).text;
+  const readings = [
+    ...(odd === text ? [] : [text]),
+    undisguised(odd),
+    undisguised(encodedProse(oddWordsOf(text).text)),
+  ];
+  return readings.some(holdsAttempt) ? [[0, text.length]] : [];
+}
 
 /** Tag characters outside a flag emoji, runs of zero-width characters, and direction overrides outside right-to-left prose. */
 export function invisibleText(text: string): Span[] {
-  if (!/[\u200b-\u200d\u2060-\u2064\u202d\u202e\ufeff\udb40]/.test(text)) return [];
+  if (!/[\u200b-\u200d\u2060-\u2064\u202d\u202e\ufeff\udb40]/.test(excerptOf(text).text)) return [];
   const overrides = /[\u0590-\u08ff]/.test(text) ? '' : '|[\\u202d\\u202e]+';
   const runs = text.matchAll(
     new RegExp(

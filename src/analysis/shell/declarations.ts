@@ -28,6 +28,8 @@ export function performAssignment(
     value.type === 'Word' ? [expander.text(value)] : value.elements.flatMap((word) => expander.fields(word));
   const old = append || index ? (lookup(frame, expander.state, name) ?? []) : [];
   let items = given;
+  if (!frame.analysis.holes.origins(given.join('')).some((origin) => origin.kind === 'variable'))
+    frame.analysis.assigned.add(name);
   if (index) {
     const subscript = expander.subscript(index);
     const position = /^\d+$/.test(subscript) ? Math.min(Number(subscript), old.length) : old.length;

@@ -1,3 +1,4 @@
+import { excerptOf, findIn, oddWordsOf } from '../../analysis/content/excerpt.ts';
 import { findSecrets } from '../../analysis/content/fields.ts';
 import { type Found, looksRandom } from '../../analysis/content/formats.ts';
 import { ifSeen } from '../../analysis/files/disk.ts';
@@ -43,7 +44,9 @@ export function secretsInResult(texts: readonly string[], reading: Reading): Map
   const { call, setting, known, session, intents } = reading;
   const { cut } = session.data;
   const input = JSON.stringify(call.args);
-  const found = texts.map((text) => [text, [...(cut ? continuation(text, cut) : []), ...findSecrets(text)]] as const);
+  const found = texts.map(
+    (text) => [text, [...(cut ? continuation(text, cut) : []), ...findIn(excerptOf(text), findSecrets)]] as const,
+  );
   const values = found.flatMap(([text, all]) =>
     all.map(({ start, end }) => text.slice(start, end).split('\n')[0] ?? ''),
   );
@@ -68,12 +71,10 @@ export function secretsInResult(texts: readonly string[], reading: Reading): Map
           hosts: [...(lesson.hosts ?? []), ...hosts],
         })),
       );
-    const remembered = known
-      .placesIn(text)
-      .filter(
-        ({ start, end }) =>
-          !input.includes(text.slice(start, end)) && !fixtures.some((each) => each.includes(text.slice(start, end))),
-      );
+    const remembered = findIn(oddWordsOf(text), (part) => known.placesIn(part)).filter(
+      ({ start, end }) =>
+        !input.includes(text.slice(start, end)) && !fixtures.some((each) => each.includes(text.slice(start, end))),
+    );
     hidden.set(text, [...real, ...remembered]);
   }
   const broken = [...hidden.values()].flat().find((each) => each.cut)?.label;
