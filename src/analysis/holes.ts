@@ -52,12 +52,18 @@ export class Holes {
   }
 
   origins(text: string): Origin[] {
-    return [...new Set(this.in(text).flatMap((hole) => hole.origins ?? []))];
+    return isKnown(text) ? [] : [...new Set(this.in(text).flatMap((hole) => hole.origins ?? []))];
   }
 
   /** Unresolved text that is made from `text`, and so carries what that carried. */
   derive(label: string, text: string, rest: Omit<Hole, 'label'> = {}): string {
-    return this.add({ ...rest, label, origins: [...this.madeOf(text), ...(rest.origins ?? [])] });
+    return this.add({
+      label,
+      origins: this.madeOf(text).concat(rest.origins ?? []),
+      text: rest.text,
+      paths: rest.paths,
+      lines: rest.lines,
+    });
   }
 
   madeOf(text: string): Origin[] {

@@ -1,3 +1,4 @@
+import { copy } from '../model/copy.ts';
 import type { Environment, Facts, Places } from '../model/facts.ts';
 import type { Command, Effect, Intent } from '../model/intent.ts';
 import { LIMITS } from '../model/limits.ts';
@@ -91,7 +92,7 @@ export function emit({ analysis, source, commands, inScript }: Scope, effect: Ef
 
 export function deeper<S extends Scope>(scope: S): S {
   if (scope.depth >= LIMITS.shellDepth) throw new PastLimit(`it nests more than ${LIMITS.shellDepth} levels deep`);
-  return { ...scope, depth: scope.depth + 1 };
+  return copy(scope, { depth: scope.depth + 1 } as Partial<S>);
 }
 
 /** Marks every file and secret variable that `text` was made from as reaching the model. */

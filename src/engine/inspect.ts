@@ -18,6 +18,11 @@ export interface Inspected {
   readonly fill?: readonly Credential[];
 }
 
+const mentionsPlaceholder = (value: unknown): boolean =>
+  typeof value === 'string'
+    ? value.includes('{{secret:')
+    : typeof value === 'object' && value !== null && Object.values(value).some(mentionsPlaceholder);
+
 /** Analyses a call, and follows the values in whatever it sends or stores. */
 export function inspect(call: Call, world: World, setting: Setting): Inspected {
   const { policy, known, flows, credential = () => undefined, now } = world;
@@ -25,7 +30,7 @@ export function inspect(call: Call, world: World, setting: Setting): Inspected {
   const intents = analyse(call, setting).filter(
     ({ kind }) => kind !== 'send' || matchesText(policy.tools.outward, tool.toLowerCase()),
   );
-  const { findings: refused = [], fill = [] } = JSON.stringify(call.args).includes('{{secret:')
+  const { findings: refused = [], fill = [] } = mentionsPlaceholder(call.args)
     ? checkPlaceholders(call, intents, credential)
     : {};
   if (!known || !intents.some(({ outgoing, remote }) => outgoing && remote !== false))

@@ -1,4 +1,5 @@
 import { type RealFacts, realFacts } from '../facts/real.ts';
+import { copy } from '../model/copy.ts';
 import { LAYERS } from '../model/decision.ts';
 import type { Call } from '../model/event.ts';
 import { oneLine } from '../model/text.ts';
@@ -112,7 +113,7 @@ export class Replay {
     }
     this.facts.renew();
     const { world: site, tried: policy } = this.siteFor(startDir);
-    const world = { ...site, agent };
+    const world = site.agent === agent ? site : copy(site, { agent });
     const now = judge(call, world);
     const judgement = policy ? judge(call, { ...world, policy }) : now;
     this.calls++;

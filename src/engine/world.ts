@@ -47,9 +47,10 @@ export const maskingOf = ({ digest = () => '' }: World): Masking => ({
 
 export function settingOf({ policy, facts, places, env, madeAt }: World): Setting {
   // A home that lies in a temporary folder, as in a container, is still a home.
-  const inHome = policy.temporary.filter(
-    (pattern) => !matchesPath([{ ...pattern, excludes: false }], places.home, places, false) || pattern.base === 'home',
-  );
+  const inHome = () =>
+    policy.temporary.filter(
+      (pattern) => pattern.base === 'home' || pattern.excludes || !matchesPath([pattern], places.home, places, false),
+    );
   return {
     facts,
     places,
@@ -63,7 +64,7 @@ export function settingOf({ policy, facts, places, env, madeAt }: World): Settin
       return matching.length > 0 && !matching.some(({ excludes }) => excludes);
     },
     isSecret: (path) => policy.secretPaths.some((patterns) => matchesPath(patterns, path, places, true)),
-    isTemporary: (path) => matchesPath(isWithin(path, places.home) ? inHome : policy.temporary, path, places, false),
+    isTemporary: (path) => matchesPath(isWithin(path, places.home) ? inHome() : policy.temporary, path, places, false),
   };
 }
 

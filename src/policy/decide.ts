@@ -79,10 +79,11 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
   const intents = all.some(({ kind }) => kind === 'run') ? all.filter(({ kind }) => kind !== 'call') : all;
   const matches: Match[] = [];
   const tallies: Tally[] = [];
+  const happens = (when: Condition | undefined): boolean =>
+    when !== undefined && intents.some((intent) => holds(when, intent, circumstances, true));
   for (const rule of policy.rules) {
     const { limit, after } = rule;
-    const happens = (when: Condition | undefined): boolean =>
-      when !== undefined && intents.some((intent) => holds(when, intent, circumstances, true));
+
     const settles = after !== undefined && happens(after.until);
     if (after && (settles || happens(after.when)))
       tallies.push(tally(afterKey(rule), settles ? 0 : 1, now, after.windowMs));

@@ -94,16 +94,19 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       return Boolean(intent[condition.key as 'force']) === condition.value;
     case 'text': {
       const { key } = condition;
+      // Most rules start with this test, and most intents fail it.
+      if (key === 'intent') return condition.patterns.includes(intent.kind);
       // Cursor names an MCP tool's server only in its second report, so the first must get past an allowlist of servers.
       const anyServer = key === 'tool' && negated && subject.tool.startsWith(UNNAMED_SERVER);
       const patterns = anyServer
         ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__'))
         : condition.patterns;
       const texts = textsOf(key, intent, subject);
+      if (!texts) return undefined;
       const matches = (text: string): boolean =>
         (tight || (isKnown(text) && text !== '?')) &&
         (matchesText(patterns, text) || (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))));
-      return texts && (tight ? texts.some(matches) : texts.length > 0 && texts.every(matches));
+      return tight ? texts.some(matches) : texts.length > 0 && texts.every(matches);
     }
     case 'path': {
       const { key } = condition;

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../model/limits.ts';
+import { looksRandom } from './formats.ts';
 
 /** One way to read a text. Bytes are held as Latin-1. */
 export interface View {
@@ -98,7 +99,9 @@ function* decodings({ text, through }: View): Generator<[string, string]> {
       ];
   }
   // Deflate without a header cannot be recognised, only tried: on each word that is all base64 or hex.
-  for (const word of through.length === 0 && isSmall ? (text.match(/[\w+/-]{24,}/g) ?? []).slice(0, 8) : []) {
+  for (const word of through.length === 0 && isSmall
+    ? (text.match(/[\w+/-]{24,}/g) ?? []).filter(looksRandom).slice(0, 8)
+    : []) {
     yield [
       'deflate',
       meaningful(inflate(Buffer.from(word, /^[\da-f]+$/i.test(word) ? 'hex' : 'base64').toString('latin1'))),

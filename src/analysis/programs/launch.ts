@@ -1,4 +1,5 @@
 import { basename } from 'node:path/posix';
+import { copy } from '../../model/copy.ts';
 import type { Command, Span } from '../../model/intent.ts';
 import { isKnown, words } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
@@ -15,13 +16,22 @@ import { printsStoredSecret } from './vaults.ts';
 
 const UNKNOWN: Program = { names: '' };
 
-function commandOf(name: string, argv: readonly string[], program: Program | undefined, parsed: Parsed): Command {
+function commandOf(
+  name: string,
+  argv: readonly string[],
+  program: Program | undefined,
+  parsed: Parsed,
+  spans?: Command['spans'],
+  inScript?: boolean,
+): Command {
   return {
     program: name,
     argv,
     operands: [...parsed.subcommands.map((text) => ({ text })), ...parsed.operands],
     options: parsed.options,
     subcommands: program && parsed.subcommands.length,
+    spans,
+    inScript,
   };
 }
 
@@ -75,15 +85,15 @@ export function launch(
   isBuiltin: boolean,
 ): boolean {
   const { holes } = outer.analysis;
-  const likely = holes.whole(given[0] ?? '') ? words(holes.fill(given[0] ?? '')) : [];
+  const likely = !isKnown(given[0] ?? '') && holes.whole(given[0] ?? '') ? words(holes.fill(given[0] ?? '')) : [];
   const argv = likely.length > 0 && likely.every(isKnown) ? [...likely, ...given.slice(1)] : given;
   const [word = ''] = argv;
   const name = trueName(outer, word);
   const program = isBuiltin ? undefined : findProgram(name);
   const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
   const placed = argv === given ? spans : undefined;
-  const command = Object.assign(commandOf(name, argv, program, parsed), { spans: placed, inScript: outer.inScript });
-  const frame = { ...outer, commands: [...outer.commands, command] };
+  const command = commandOf(name, argv, program, parsed, placed, outer.inScript);
+  const frame = copy(outer, { commands: [...outer.commands, command] });
   emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;
 

@@ -70,7 +70,16 @@ export const programNames = (): string[] =>
 let names = builtNames;
 const loaded: Program[][] = [];
 
+const found = new Map<string, Program | undefined>();
+const MOST_FOUND = 1000;
+
 export function findProgram(name: string): Program | undefined {
+  if (found.size > MOST_FOUND) found.clear();
+  if (!found.has(name)) found.set(name, lookUp(name));
+  return found.get(name);
+}
+
+function lookUp(name: string): Program | undefined {
   names ??= programNames();
   const index = name.includes(' ') ? -1 : names.findIndex((each) => each.includes(` ${name} `));
   const family = FAMILIES[index];

@@ -27,7 +27,8 @@ const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
 };
 
 export function printsStoredSecret(run: Run): void {
-  const [pattern, name] = (Object.hasOwn(REVEALING, run.name) && REVEALING[run.name]) || [];
+  if (!Object.hasOwn(REVEALING, run.name)) return;
+  const [pattern, name] = REVEALING[run.name] ?? [];
   if (!name || !pattern?.test(run.argv.slice(1).join(' '))) return;
   run.print(
     run.frame.analysis.holes.add({

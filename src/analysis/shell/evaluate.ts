@@ -1,3 +1,4 @@
+import { copy } from '../../model/copy.ts';
 import { isKnown } from '../../model/text.ts';
 import { deeper, emit, type Scope } from '../scope.ts';
 import { runSimple } from './command.ts';
@@ -48,19 +49,19 @@ export function perhaps(frame: Frame): Frame {
   const { holes } = frame.analysis;
   const out = (text: string): void =>
     frame.out(holes.whole(text) ? text : holes.derive('the output of a branch', text, { text: () => text }));
-  return { ...frame, out };
+  return copy(frame, { out });
 }
 
 /** Runs `body` as a shell of its own, whose traps fire at its end and whose variables go with it. */
 function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): void {
-  const frame: Frame = { ...outer, exits: [], traps: [], returns: undefined, breaks: undefined };
+  const frame: Frame = copy(outer, { exits: [], traps: [], returns: undefined, breaks: undefined });
   const last = joinAll(frame, [afterwards(frame, body(frame)), ...frame.exits]) ?? state;
   for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
 }
 
 /** Starts a new shell on `text`. */
 export function startShell(scope: Scope & Streams, state: State, text: string, verbatim = false): void {
-  const start: Frame = { ...scope, text, verbatim, exits: [], traps: [], calling: [], repeats: false };
+  const start: Frame = Object.assign({}, scope, { text, verbatim, exits: [], traps: [], calling: [], repeats: false });
   ownShell(start, state, (frame) => evaluateScript(frame, state, parseScript(text)));
 }
 
@@ -141,7 +142,7 @@ function pipeline(frame: Frame, state: State, { commands, operators, prefixes }:
       output += text;
     };
     const out = index === commands.length - 1 ? frame.out : collect;
-    const stage = { ...frame, stdin, out, err: operators[index] === '|&' ? out : frame.err, pipeline: whole };
+    const stage = copy(frame, { stdin, out, err: operators[index] === '|&' ? out : frame.err, pipeline: whole });
     ownShell(stage, state, (inner) => evaluate(inner, state, command));
     stdin = output;
   }

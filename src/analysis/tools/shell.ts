@@ -5,5 +5,10 @@ import { assign, CWD, EMPTY_STATE } from '../shell/state.ts';
 /** Runs a command line whose output the model reads. `verbatim` says that the text is the call's own argument. */
 export function runShell(scope: Scope, command: string, verbatim: boolean): void {
   const out = (text: string): void => show(scope, text);
-  startShell({ ...scope, stdin: undefined, out, err: out }, assign(EMPTY_STATE, CWD, [scope.cwd]), command, verbatim);
+  startShell(
+    Object.assign({}, scope, { stdin: undefined, out, err: out }),
+    assign(EMPTY_STATE, CWD, [scope.cwd]),
+    command,
+    verbatim,
+  );
 }

@@ -36,9 +36,10 @@ function inText(given: string, role: Outgoing['role'], known: KnownSecrets, laye
   const settled = new Set<string>();
   const roleAt = (text: string, starts: readonly number[]): Outgoing['role'] =>
     role === 'content' && starts.length > 0 && starts.every((at) => isKeyed(text, at)) ? 'credential' : role;
+  // With no value to look for, only formats are left, and those are looked for under one layer.
   // Without the names of its fields, a value that was dealt out over several stands in one piece again.
   for (const text of new Set([given, given.replace(/(^|[&?\n])[\w-]{1,30}=(?=[^=])/g, '$1')])) {
-    for (const view of viewsOf(text, layers)) {
+    for (const view of viewsOf(text, known.secrets.length > 0 ? layers : 1)) {
       const encoding = view.through.join(', then ') || 'plain text';
       const isGiven = view.text === given;
       for (const { secret, runs } of known.sightings(view.text).filter((each) => !settled.has(each.secret.id))) {

@@ -104,6 +104,8 @@ function storing(intent: Intent, { known, setting }: Context, inspection: Inspec
     );
   if (path && (intent.zone !== 'project' || intent.action === 'create' || setting.isSecret(path))) return;
 
+  if (known().secrets.length === 0 && parts.every(({ files, variables }) => files.length + variables.length === 0))
+    return;
   const carried = carriedBy(parts, known(), setting, 1).filter(
     ({ guessed, secret }) => !guessed || secret.label === 'variable',
   );
