@@ -42,7 +42,7 @@ function stringToken(literal: string, language: Language): Token {
 /** Just enough lexing to tell code from strings and comments. */
 export function tokenize(code: string, language: Language): Token[] {
   const comment = language === 'javascript' ? String.raw`(?<![\\:])//[^\n]*|/\*.*?\*/` : String.raw`(?<!\$)#[^\n]*`;
-  const string = language === 'python' ? String.raw`[rRbBfFuU]{0,2}(?:""".*?"""|'''.*?'''|${QUOTED})` : QUOTED;
+  const string = language === 'python' ? `[rRbBfFuU]{0,2}(?:""".*?"""|'''.*?'''|${QUOTED})` : QUOTED;
   return [...code.matchAll(pattern(comment, string))].flatMap(([, literal, name, symbol]): Token[] => {
     if (literal) return [stringToken(literal, language)];
     if (name) return [{ type: 'name', text: name.replaceAll('::', '.') }];
