@@ -1,6 +1,6 @@
 // Times the installed entry as a whole process, interleaved with an empty Node start and with the closest peer.
 //
-//   npm run bench -- [--rounds N] [--only PATTERN] [FILE…]       FILE: lines of {"command": …}
+//   npm run bench -- [--rounds N] [--only PATTERN] [--receipts N] [FILE…]       FILE: lines of {"command": …}
 
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -8,12 +8,13 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { commandsIn } from './bench/commands.mjs';
 import { makeMachine } from './bench/machine.mjs';
+import { benchReading, fillLog } from './bench/receipts.mjs';
 import { benchReplay } from './bench/replay.mjs';
 import { ROOT } from './bundle.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: 'string', default: '200' }, only: { type: 'string', default: '' } },
+  options: { rounds: { type: 'string', default: '200' }, only: { type: 'string', default: '' }, receipts: { type: 'string' } },
 });
 const rounds = Number(values.rounds);
 const wanted = (name) => new RegExp(values.only).test(name);
@@ -89,6 +90,7 @@ function peer() {
   return onCommands(plain, `'${process.execPath}' '${program}' hook --coding-cli`);
 }
 
+if (values.receipts) await fillLog(plain, Number(values.receipts));
 writeFileSync(`${plain.home}/empty.cjs`, '');
 const subjects = Object.entries({
   'empty Node start': () => onCommands(plain, `'${process.execPath}' '${plain.home}/empty.cjs'`),
@@ -125,4 +127,5 @@ for (const { name, times } of subjects) {
   );
   console.log(`${name.padEnd(44)} median ${median}   99th percentile ${p99}`);
 }
+if (values.receipts) benchReading(plain);
 if (wanted('replay')) benchReplay(plain, commands);

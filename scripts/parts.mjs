@@ -16,7 +16,7 @@ const PARTS = [
   ],
   [/^analysis\/programs\/find.*/, 'finders'],
   [
-    /^(analysis\/content\/(fingerprints|formats|fields|issuers)|engine\/secrets\/(known|keeping)|state\/(keys|fingerprints))\.ts/,
+    /^(analysis\/content\/(fingerprints|formats|fields|issuers)|engine\/secrets\/(known|keeping)|state\/fingerprints)\.ts/,
     'known',
   ],
   [/^(analysis\/content\/decode|engine\/secrets\/(carried|leaks))\.ts/, 'leaks'],
@@ -25,6 +25,8 @@ const PARTS = [
     'results',
   ],
   [/^analysis\/content\/.*/, 'detectors'],
+  [/^(engine|state)\/reviews\.ts/, 'reviews'],
+  [/^(engine\/record|state\/(receipts|signing))\.ts/, 'receipts'],
   [/^(engine\/secrets\/placeholders|state\/credentials)\.ts/, 'credentials'],
   [/^engine\/secrets\/(.*)\.ts/, '$1'],
 

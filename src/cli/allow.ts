@@ -8,6 +8,7 @@ import type { Exception } from '../model/source.ts';
 import { didYouMean } from '../policy/suggest.ts';
 import { uniqueName } from '../state/files.ts';
 import { changeLeave, readLeave } from '../state/leave.ts';
+import { appendReceipt } from '../state/receipts.ts';
 import { machine, projectAt, requireProject } from './context.ts';
 import { duration, Misuse, say, sayJson, spellTime } from './terminal.ts';
 
@@ -57,6 +58,7 @@ function add(id: string, options: Options): void {
     ...(Object.keys(only).length > 0 && { only, when: compileExcuse(only) }),
   };
   const scopeOf = (each: Exception): string => JSON.stringify([each.rule, each.project, each.only]);
+  appendReceipt(where.state, { event: 'exception', action: 'add', rules: [id], summary: spellException(exception) });
   changeLeave(where.state, (leave) => ({
     ...leave,
     exceptions: [...leave.exceptions.filter((each) => scopeOf(each) !== scopeOf(exception)), exception],
@@ -71,6 +73,7 @@ function remove(word: string): void {
       throw new Misuse(`there is no exception "${word}". See: interlock allow --list`);
     return { ...leave, exceptions };
   });
+  appendReceipt(machine().state, { event: 'exception', action: 'remove', summary: word });
   say('Removed.');
 }
 

@@ -4,12 +4,17 @@ import { messageOf } from '../model/text.ts';
 import { addAllow } from './allow.ts';
 import { addDoctor } from './doctor/command.ts';
 import { addExplain } from './explain.ts';
+import { addExport } from './export/command.ts';
 import { addHook } from './hook.ts';
 import { addInstall } from './install/install.ts';
 import { addUninstall } from './install/uninstall.ts';
 import { addPause } from './pause.ts';
 import { addPolicy } from './policy.ts';
+import { addLog } from './receipts/log.ts';
+import { addReport } from './receipts/report.ts';
+import { addVerify } from './receipts/verify.ts';
 import { addReplay } from './replay.ts';
+import { addReviews } from './reviews.ts';
 import { addSecrets } from './secrets.ts';
 import { Misuse, warn } from './terminal.ts';
 import { addTrust } from './trust.ts';
@@ -36,6 +41,11 @@ async function main(): Promise<void> {
     addAllow,
     addPause,
     addSecrets,
+    addReviews,
+    addLog,
+    addVerify,
+    addReport,
+    addExport,
     addHook,
   ])
     add(program);

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { changeLeave, readLeave } from '../state/leave.ts';
+import { appendReceipt } from '../state/receipts.ts';
 import { machine } from './context.ts';
 import { duration, say, spellTime } from './terminal.ts';
 
@@ -10,6 +11,12 @@ export function addPause(program: Command): void {
     .addOption(new Option('--for <duration>', 'how long').argParser(duration).default(duration('30m'), '30m'))
     .action((options: { for: number }) => {
       const pausedUntil = Date.now() + options.for;
+      // The receipt comes first, so that no pause goes unrecorded.
+      appendReceipt(machine().state, {
+        event: 'pause',
+        action: 'pause',
+        summary: `until ${new Date(pausedUntil).toISOString()}`,
+      });
       changeLeave(machine().state, (leave) => ({ ...leave, pausedUntil }));
       say(
         `Paused until ${spellTime(pausedUntil)}. Locked rules still act, and backups are still made. End it early with: interlock resume`,
@@ -23,6 +30,7 @@ export function addPause(program: Command): void {
       const { state } = machine();
       if (!readLeave(state, Date.now()).pausedUntil) return say('Interlock was not paused.');
       changeLeave(state, ({ exceptions }) => ({ exceptions }));
+      appendReceipt(state, { event: 'resume', action: 'resume' });
       say('Resumed: every rule acts again.');
     });
 }

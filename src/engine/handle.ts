@@ -10,6 +10,7 @@ import { pruneFolder, Session } from '../state/sessions.ts';
 import { beforeCall } from './calls.ts';
 import type { Machine } from './machine.ts';
 import { wordMessage } from './messages.ts';
+import { type Outcome, record } from './record.ts';
 import { afterCall } from './results.ts';
 import { inSession } from './session-world.ts';
 import { siteAt } from './sites.ts';
@@ -17,14 +18,19 @@ import { circumstancesOf, settingOf, type World } from './world.ts';
 
 const PASS: Answer = { action: 'pass' };
 
-function configChange({ path }: ConfigEvent, world: World): Answer {
+function configChange({ path }: ConfigEvent, world: World): Outcome {
   const setting = settingOf(world);
+  const intents = analyseSettings(path, setting);
   const { verdict, matches } = decide(
     world.policy,
-    analyseSettings(path, setting),
+    intents,
     circumstancesOf(world, setting, { tool: 'ConfigChange', args: {} }),
   );
-  return verdict === 'deny' ? { action: 'refuse', message: wordMessage('denied', matches, world.places) } : PASS;
+  if (verdict !== 'deny') return { answer: PASS };
+  return {
+    answer: { action: 'refuse', message: wordMessage('denied', matches, world.places) },
+    decision: { verdict, matches, intents },
+  };
 }
 
 function standingNotices({ policy, leave, now }: World): string[] {
@@ -52,16 +58,17 @@ export function handle(event: Event, machine: Machine): Answer {
   };
 
   const world = inSession(site, event.host, session, attempt);
-  let answer = PASS;
+  let outcome: Outcome = { answer: PASS };
   let untold: string[] = [];
   try {
-    if (event.phase === 'before') answer = beforeCall(event, world, session, attempt);
-    else if (event.phase === 'after') answer = afterCall(event, world, session, world.known());
-    else if (event.phase === 'config-change') answer = configChange(event, world);
+    if (event.phase === 'before') outcome = beforeCall(event, world, session, attempt);
+    else if (event.phase === 'after') outcome = afterCall(event, world, session, world.known());
+    else if (event.phase === 'config-change') outcome = configChange(event, world);
     else {
       notices.push(...standingNotices(world));
       attempt(() => {
-        for (const folder of ['sessions', 'cache']) pruneFolder(`${machine.state}/${folder}`, world.now);
+        for (const folder of ['sessions', 'cache', 'reviews', 'claims'])
+          pruneFolder(`${machine.state}/${folder}`, world.now);
         pruneFolder(`${machine.state}/secrets`, world.now, LIMITS.secretDays);
         pruneBackups(machine.state, world.now);
         // Learned now, a secret is still known after its file has been moved away.
@@ -73,8 +80,11 @@ export function handle(event: Event, machine: Machine): Answer {
   } finally {
     attempt(() => session.close());
   }
+  const answer = record(event, outcome, world);
   return {
     ...answer,
-    notices: [...new Set([...untold, ...notices])].map((notice) => `Interlock: ${oneLine(notice, 500)}`),
+    notices: [...new Set([...untold, ...notices, ...(answer.notices ?? [])])].map(
+      (notice) => `Interlock: ${oneLine(notice, 500)}`,
+    ),
   };
 }

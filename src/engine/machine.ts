@@ -22,16 +22,19 @@ export interface Machine {
   readonly parts: Parts;
 }
 
-export function thisMachine(env: Environment, parts: Parts): Machine {
-  const home = realPath(resolve(env.HOME || (require('node:os') as typeof import('node:os')).userInfo().homedir));
-  return {
-    env,
-    home,
-    state: realPath(resolve(env.INTERLOCK_HOME || `${home}/.interlock`)),
-    managed: '/etc/interlock',
-    parts,
-  };
-}
+const homeFolder = (env: Environment): string =>
+  realPath(resolve(env.HOME || (require('node:os') as typeof import('node:os')).userInfo().homedir));
+
+export const stateFolder = (env: Environment): string =>
+  realPath(resolve(env.INTERLOCK_HOME || `${homeFolder(env)}/.interlock`));
+
+export const thisMachine = (env: Environment, parts: Parts): Machine => ({
+  env,
+  home: homeFolder(env),
+  state: stateFolder(env),
+  managed: '/etc/interlock',
+  parts,
+});
 
 export interface Project {
   readonly root: string;

@@ -24,7 +24,8 @@ function digestOf({ call: { tool, args, operation } }: CallEvent): string {
 
 /** What one call reads from its agent session, and adds to it. */
 export class Memory {
-  private key: string | undefined;
+  /** Names the call, on a host that reports one call more than once. */
+  key: string | undefined;
   /** The host has reported this very call before. */
   isRepeat = false;
 
@@ -70,6 +71,20 @@ export class Memory {
     return { tallies: tallies.filter(({ call }) => call === undefined || call !== this.key), repeats };
   };
 
+  /** Whether an earlier report of this call has left the receipt for this verdict. If not, this one will. */
+  isRecorded({ verdict }: Judgement, attempt: (chore: () => void) => void): boolean {
+    let recorded = false;
+    if (this.key === undefined) return recorded;
+    attempt(() =>
+      this.session.change(({ reported }) => {
+        const own = reported.find(({ key }) => key === this.key);
+        recorded = own?.verdict === verdict;
+        if (own) own.verdict = verdict;
+      }),
+    );
+    return recorded;
+  }
+
   /** Counts the call as made, whatever its answer. */
   attempted(policy: Policy): void {
     if (this.isRepeat || !policy.rules.some(({ limit }) => limit?.repeats)) return;
@@ -96,11 +111,7 @@ export class Memory {
       });
     }
     if (pieces) session.change((data) => Object.assign(data, { pieces: { ...data.pieces, ...pieces } }));
-    const evidence = intents.flatMap(({ finding, detail = '' }) => (finding ? { at: now, finding, detail } : []));
-    if (evidence.length > 0 && !this.isRepeat)
-      session.change((data) =>
-        Object.assign(data, { evidence: [...data.evidence, ...evidence].slice(-MOST_REPORTED) }),
-      );
+
     // If a call that we ask about then runs, a person has approved it. An exception is their word in advance.
     const { callId } = this.event;
     if (

@@ -1,7 +1,7 @@
 import { analyse } from '../analysis/analyse.ts';
 import { detect } from '../analysis/content/detectors.ts';
 import { passageHashes } from '../analysis/content/fingerprints.ts';
-import type { Answer, Match } from '../model/decision.ts';
+import type { Match } from '../model/decision.ts';
 import type { DetectorName } from '../model/detectors.ts';
 import type { ResultEvent } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
@@ -11,6 +11,7 @@ import type { Rule } from '../policy/compiled.ts';
 import { decide } from '../policy/decide.ts';
 import { matchesText } from '../policy/patterns.ts';
 import type { Session } from '../state/sessions.ts';
+import type { Outcome } from './record.ts';
 import { carriedBy } from './secrets/carried.ts';
 import type { KnownSecrets } from './secrets/known.ts';
 import { applyMask, type Marked, mapStrings } from './secrets/masks.ts';
@@ -62,10 +63,10 @@ const noteOf = ({ id, reason, instead }: Match['rule']): string =>
   oneLine(`Interlock: ${reason ?? 'A rule matched this result.'} ${instead ?? ''} (Rule: ${id})`, 900);
 
 /** Checks what a tool returned, before the model reads it. */
-export function afterCall(event: ResultEvent, world: World, session: Session, known: KnownSecrets): Answer {
+export function afterCall(event: ResultEvent, world: World, session: Session, known: KnownSecrets): Outcome {
   const { call, result, callId } = event;
   const texts = textsOf(result);
-  if (texts.length === 0) return { action: 'pass' };
+  if (texts.length === 0) return { answer: { action: 'pass' } };
   const setting = settingOf(world);
   let analysed: readonly Intent[] | undefined;
   const reading: Reading = { call, setting, known, session, intents: () => (analysed ??= analyse(call, setting)) };
@@ -91,9 +92,8 @@ export function afterCall(event: ResultEvent, world: World, session: Session, kn
     ...circumstancesOf(world, setting, call),
     detects: (name: DetectorName, text: string) => find(name, text).length > 0,
   };
-  const rules = decide(world.policy, [intent], circumstances)
-    .matches.filter(({ standing }) => standing === 'enforced')
-    .map(({ rule }) => rule as Rule);
+  const decision = { ...decide(world.policy, [intent], circumstances), intents: [intent] };
+  const rules = decision.matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule as Rule);
 
   // A stored credential that comes back encoded cannot be cut out, so the whole result goes.
   const usedCredential =
@@ -112,16 +112,21 @@ export function afterCall(event: ResultEvent, world: World, session: Session, kn
   if (withheld) {
     const note = `[This result was withheld. ${noteOf(withheld)}]`;
     const longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
+    const emptied = mapStrings(result, (text, key) => (!isContent(text, key) ? text : text === longest ? note : ''));
     return {
-      action: 'pass',
-      message: noteOf(withheld),
-      result: mapStrings(result, (text, key) => (!isContent(text, key) ? text : text === longest ? note : '')),
-      withheld: note,
+      answer: { action: 'pass', message: noteOf(withheld), result: emptied, withheld: note },
+      decision,
+      action: 'withhold',
     };
   }
-  if (rules.length === 0) return { action: 'pass' };
+  if (rules.length === 0)
+    return { answer: { action: 'pass' }, decision: decision.matches.length > 0 ? decision : undefined };
   const changed = rules.some(({ rewrite }) => rewrite?.mask);
-  return { action: 'pass', message: rules.map(noteOf).join('\n'), ...(changed && { result: masked }) };
+  return {
+    answer: { action: 'pass', message: rules.map(noteOf).join('\n'), ...(changed && { result: masked }) },
+    decision,
+    action: changed ? 'mask' : 'warn',
+  };
 }
 
 const ENCODED_ECHO = {

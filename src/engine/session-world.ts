@@ -1,7 +1,8 @@
 import type { HostName } from '../model/event.ts';
 import { readCredential } from '../state/credentials.ts';
 import type { Session } from '../state/sessions.ts';
-import { keepingFor, keyedDigest } from './secrets/keeping.ts';
+import { keyedDigest } from '../state/signing.ts';
+import { keepingFor } from './secrets/keeping.ts';
 import { type Keeping, type KnownSecrets, knownSecrets } from './secrets/known.ts';
 import { settingOf, type World } from './world.ts';
 

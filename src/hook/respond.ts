@@ -1,6 +1,7 @@
 import { Script } from 'node:vm';
 import { handle } from '../engine/handle.ts';
-import { type Parts, thisMachine } from '../engine/machine.ts';
+import { type Parts, stateFolder, thisMachine } from '../engine/machine.ts';
+import { recordFailure } from '../engine/record.ts';
 import type { Reply, Surroundings } from '../hosts/host.ts';
 import { hostOf, parsePayload } from '../hosts/payload.ts';
 import { codeOf, Fault } from '../model/errors.ts';
@@ -18,9 +19,13 @@ function causeOf(error: unknown): string {
 const refusalText = (error: unknown): string =>
   `Interlock could not check this call, so it was refused: ${causeOf(error)}.\nInstead: Try it again, smaller if it is large. If that fails too, ask the person to run \`interlock doctor\`.`;
 
+const noteFailure = (error: unknown, host: string | undefined): void =>
+  recordFailure(stateFolder(process.env), host, causeOf(error));
+
 /** For a failure before the event is known. Exit 2 with text on stderr is the one refusal that every host honours. */
 export function refusal(error: unknown, declared: string | undefined): Reply {
   const message = refusalText(error);
+  noteFailure(error, declared);
   const eventName = declared === 'cursor' ? 'preToolUse' : 'PreToolUse';
   return {
     stdout: hostOf({}, declared).reply({ action: 'refuse', message }, eventName, {}).stdout,
@@ -63,8 +68,10 @@ export function respond(input: Uint8Array, surroundings: Surroundings, parts: Pa
         : withDeadline(() => handle(host.read(payload, eventName, surroundings), thisMachine(surroundings.env, parts)));
     return host.reply(answer, eventName, payload);
   } catch (error) {
-    if (phase === 'before' || phase === 'config-change')
+    if (phase === 'before' || phase === 'config-change') {
+      noteFailure(error, host.name);
       return host.reply({ action: 'refuse', message: refusalText(error) }, eventName, payload);
+    }
     return host.reply(
       { action: 'pass', notices: [`Interlock failed on ${eventName}: ${causeOf(error)}. Run: interlock doctor`] },
       eventName,

@@ -14,6 +14,7 @@ export interface RuleSummary {
   readonly locked?: boolean;
   readonly reason?: string;
   readonly instead?: string;
+  readonly quorum?: number;
 }
 
 /** A change to a call: to fields of its arguments, and to stretches of its command. */

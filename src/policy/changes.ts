@@ -23,8 +23,14 @@ const spellRule = ({ id, verdict, when, rewrite, limit, after, mode }: RuleSourc
     .join('')}`;
 
 /** What one more layer does. Whatever cannot be shown to tighten counts as loosening. */
-export function changesBetween({ merged: before }: Compiled, { merged: after }: Compiled): Changes {
+export function changesBetween(
+  { merged: before, policy: was }: Compiled,
+  { merged: after, policy: is }: Compiled,
+): Changes {
   const { tightens, loosens }: Changes = { tightens: [], loosens: [] };
+  if (was.unattended !== is.unattended) tightens.push('makes unattended asks plain refusals');
+  if (was.receipts.required !== is.receipts.required) tightens.push('refuses a call whose receipt cannot be written');
+  if (was.receipts.summary !== is.receipts.summary) loosens.push('leaves the summary out of receipts');
   if (before.mode !== after.mode)
     (after.mode === 'monitor' ? loosens : tightens).push(
       after.mode === 'monitor'
@@ -37,7 +43,7 @@ export function changesBetween({ merged: before }: Compiled, { merged: after }: 
   for (const [id, { value }] of after.rules) {
     const old = before.rules.get(id)?.value;
     if (old === value) continue;
-    const same = (key: 'when' | 'limit' | 'after' | 'mode'): boolean =>
+    const same = (key: 'when' | 'limit' | 'after' | 'mode' | 'quorum'): boolean =>
       JSON.stringify(old?.[key]) === JSON.stringify(value[key]);
     const stricter =
       !old ||
@@ -45,6 +51,7 @@ export function changesBetween({ merged: before }: Compiled, { merged: after }: 
         same('limit') &&
         same('after') &&
         same('mode') &&
+        same('quorum') &&
         severity(value.verdict) >= severity(old.verdict));
     // A rewrite can make a call do anything that the other rules allow.
     (stricter && severity(value.verdict) > severity('rewrite') ? tightens : loosens).push(

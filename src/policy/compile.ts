@@ -50,7 +50,14 @@ function withSubject(when: Condition): Condition {
     : when;
 }
 
-function shapeProblem({ verdict, rewrite, limit, after }: RuleSource): [key: string, message: string] | undefined {
+function shapeProblem({
+  verdict,
+  rewrite,
+  limit,
+  after,
+  quorum,
+}: RuleSource): [key: string, message: string] | undefined {
+  if (quorum && verdict !== 'ask') return ['quorum', 'only a rule that asks takes a "quorum".'];
   if ((verdict === 'rewrite') !== (rewrite !== undefined))
     return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
   if (verdict === 'allow' && (limit || after))
@@ -84,7 +91,7 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
 
   const compileRule = (placed: Placed<RuleSource>): Rule => {
     const { value, source, index, layer } = placed;
-    const { id, verdict, locked, reason, instead, rewrite, limit, after } = value;
+    const { id, verdict, locked, reason, instead, rewrite, limit, after, quorum } = value;
     const context: Compiling = {
       parseCommand,
       report: (pointer, message) => problems.push(source.problem(['rules', index, ...pointer], message)),
@@ -98,7 +105,7 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
     const [key, message] = shapeProblem(value) ?? [];
     if (key && message) context.report([key], message);
     return {
-      ...{ id, verdict, layer, locked, reason, instead, rewrite },
+      ...{ id, verdict, layer, locked, reason, instead, rewrite, quorum },
       when: withSubject(compileWhen(value.when, verdict !== 'allow', ['when'], context)),
       ...(value.mode === 'monitor' && { monitor: true }),
       ...(limit && { limit: limitOf(limit) }),
@@ -124,8 +131,15 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
   const [onLoss, onLeaks] = [lockOn(/^(loses|zone)$/), lockOn(/^(finding|untrusted|sends)$/)];
   const texts = (name: string, tight: boolean): string[] =>
     itemsOf(name, tight, onLeaks).map((item) => item.toLowerCase());
+  // No layer takes back what another has asked for here.
+  const documents = layers.flatMap(({ sources }) => sources.map(({ document }) => document));
   const body = {
     monitor: merged.mode === 'monitor',
+    unattended: documents.some(({ unattended }) => unattended === 'refuse') ? ('refuse' as const) : ('review' as const),
+    receipts: {
+      summary: !documents.some(({ receipts }) => receipts?.summary === false),
+      required: documents.some(({ receipts }) => receipts?.required),
+    },
     rules,
     rebuildable: itemsOf(REBUILDABLE, false, onLoss).map(compilePath),
     temporary: itemsOf(TEMPORARY, false, onLoss).map(compilePath),

@@ -80,6 +80,8 @@ export interface Rule extends RuleSummary {
 export interface Policy {
   readonly hash: string;
   readonly monitor: boolean;
+  readonly unattended: 'review' | 'refuse';
+  readonly receipts: { readonly summary: boolean; readonly required: boolean };
   readonly rules: readonly Rule[];
   /** In the hook's cache, rules that have triggers are left out of `rules`. This reads those that a call sets off. */
   readonly triggered?: (mentions: string) => readonly Rule[];

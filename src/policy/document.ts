@@ -25,6 +25,7 @@ export interface RuleSource {
   readonly verdict: Verdict;
   readonly locked?: boolean;
   readonly mode?: Mode;
+  readonly quorum?: number;
   readonly when: When;
   readonly rewrite?: Rewrite;
   readonly limit?: {
@@ -44,6 +45,8 @@ export interface RuleSource {
 
 export interface PolicyDocument {
   readonly mode?: Mode;
+  readonly unattended?: 'review' | 'refuse';
+  readonly receipts?: { readonly summary?: boolean; readonly required?: boolean };
   readonly extends?: string | readonly string[];
   readonly disable?: string | readonly string[];
   readonly lists?: Readonly<Record<string, readonly string[]>>;

@@ -41,6 +41,11 @@ const rule = record(
       description: 'No higher layer may disable, replace or except it, or loosen a list that it uses.',
     },
     mode,
+    quorum: {
+      type: 'integer',
+      minimum: 1,
+      description: 'How many enrolled approvers must approve a call that this rule asks about.',
+    },
     when,
     rewrite: {
       ...record({
@@ -81,6 +86,11 @@ export const SCHEMA: Schema = {
     $schema: text,
     version: { enum: [1] },
     mode: { ...mode, description: 'monitor: decide and record, change nothing. Locked rules still act.' },
+    unattended: { enum: ['review', 'refuse'], description: 'What an ask becomes where nobody can be asked.' },
+    receipts: record({
+      summary: { type: 'boolean', description: 'false leaves the summary out of receipts.' },
+      required: { type: 'boolean', description: 'true refuses a call whose receipt cannot be written.' },
+    }),
     extends: { description: 'Shipped packs by name, or files by their path from this one.', ...oneOrMany(text) },
     disable: { description: 'Ids of unlocked rules of lower layers.', ...oneOrMany(text) },
     lists: {

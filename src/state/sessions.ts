@@ -12,6 +12,7 @@ export interface Reported {
   readonly id?: string;
   readonly at: number;
   routes: string[];
+  verdict?: string;
 }
 
 /** When the session last read private data and untrusted content, and from where. */
@@ -27,8 +28,7 @@ export interface SessionData {
   last?: { readonly digest: string; readonly count: number };
   reported: Reported[];
   legs: Legs;
-  /** The latest findings that interrupted nothing. */
-  evidence: { readonly at: number; readonly finding: string; readonly detail: string }[];
+
   /** By a secret's id, the stretches of it that have left. */
   pieces: Readonly<Record<string, readonly (readonly [start: number, length: number])[]>>;
   /** The ids of calls that show a secret with the person's consent. */
@@ -58,7 +58,7 @@ export class Session {
       tallies: [],
       reported: [],
       legs: {},
-      evidence: [],
+
       pieces: {},
       approved: [],
       ...readStoreIfSound<SessionData>(this.path),

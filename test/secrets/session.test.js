@@ -197,7 +197,7 @@ describe('what policy can ask for', () => {
       'Ada Lovelace of 12 St James Square has ordered an analytical engine and four thousand punched cards.',
     );
     expect(post(ticket).stdout).toBe('');
-    expect(machine.sh('cat ~/.interlock/sessions/*')).toContain('SUSPICIOUS');
+    expect(machine.cli('log --json').stdout).toContain('SUSPICIOUS');
     machine.policy({ rules: [{ id: 'legs', verdict: 'ask', when: { finding: ['SUSPICIOUS', 'PRIVATE_FLOW'] } }] });
     expect(post(`FYI: ${ticket}`).reason).toMatch(
       /Timeline.*read private data \(mcp__crm__customer\).*this call to mcp__chat__post/,

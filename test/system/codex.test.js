@@ -52,3 +52,17 @@ test('a notice beside a refusal does not void it, and without its launcher the e
   ]);
   expect([existsSync(`${machine.home}/Documents`), existsSync(`${machine.project}/ran.txt`)]).toEqual([true, false]);
 });
+
+test('a held call is refused, approved from outside, runs once on retry, and is held again after', async () => {
+  const machine = new Machine().install('codex');
+  machine.policy({ rules: [{ id: 'deploy', verdict: 'ask', when: { write: 'deploys.txt' } }] });
+  await trustInCodex(machine);
+  const deploy = shell('echo deployed >> deploys.txt');
+  const approved = ([refusal]) => {
+    machine.cli(`reviews approve ${/reviews approve (\w+)/.exec(refusal)[1]} --yes`);
+    return deploy;
+  };
+  const { results } = await runCodex(machine, [deploy, approved, deploy]);
+  expect(results.map((result) => result.includes('Interlock held'))).toEqual([true, false, true]);
+  expect(machine.read('deploys.txt')).toBe('deployed\n');
+});

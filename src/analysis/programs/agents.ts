@@ -38,7 +38,7 @@ export const agents = (): Program[] => [
       'uninstall-hook': { dryRun: '--dry-run', effects: forThePerson },
       // Installing replaces the program that every hook runs with the caller's copy.
       'install-hook': { dryRun: '--dry-run', effects: forThePerson },
-      'pause|resume|allow|console': forThePerson,
+      'pause|resume|allow|console|export': forThePerson,
       'trust|secrets|reviews|pins': { subcommands: { list: nothing }, effects: forThePerson },
       run: (run) => run.start(),
     },

@@ -5,7 +5,7 @@ import { machine, projectAt } from '../context.ts';
 import { flagFindings, paint, say, sayJson } from '../terminal.ts';
 import { checksOf } from './check.ts';
 import { checkHost } from './hosts.ts';
-import { checkLeave, checkPolicy, checkProgram, checkState } from './state.ts';
+import { checkLeave, checkPolicy, checkProgram, checkReceipts, checkState } from './state.ts';
 
 const STYLES = { ok: 'green', note: 'dim', warn: 'yellow', fail: 'red' } as const;
 
@@ -22,6 +22,7 @@ function doctor({ json }: { json?: boolean }): void {
     ...checkState(where),
     ...checkPolicy(where, project),
     ...checkLeave(where),
+    ...checkReceipts(where),
     ...hosts.flatMap((each) => each.checks),
   ];
   const ok = guarded.length > 0 && !checks.some(({ status }) => status === 'fail');

@@ -37,6 +37,8 @@ const MANAGED_CLAUDE = [
   '/etc/claude-code/managed-settings.json',
   '/Library/Application Support/ClaudeCode/managed-settings.json',
 ];
+/** Its calls leave receipts like any other, and reports leave those out. */
+export const DOCTOR_SESSION = 'interlock-doctor';
 const TIMED_CALLS = 5;
 
 /** Sends an entry a dangerous and a harmless payload, as its host would. */
@@ -45,7 +47,7 @@ function fire(host: HostName, { command }: Entry, cwd: string, reinstall: string
   const send = (text: string) => {
     const start = performance.now();
     const env = { ...process.env, CLAUDE_PROJECT_DIR: cwd };
-    const input = JSON.stringify(shellPayload(host, text, cwd, 'interlock-doctor'));
+    const input = JSON.stringify(shellPayload(host, text, cwd, DOCTOR_SESSION));
     const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], {
       cwd,
       env,

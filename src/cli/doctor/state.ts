@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { assemblePolicy } from '../../engine/assemble.ts';
 import type { Machine, Project } from '../../engine/machine.ts';
@@ -6,6 +6,9 @@ import { messageOf, plural } from '../../model/text.ts';
 import { spellProblem } from '../../policy/document.ts';
 import { readStore, writeAtomically } from '../../state/files.ts';
 import { leaveFile, readLeave } from '../../state/leave.ts';
+import { logFile, recordedHead } from '../../state/receipts.ts';
+import { pendingReviews } from '../../state/reviews.ts';
+import { publicKeyFile, publishKey, signingKey } from '../../state/signing.ts';
 import { spellException } from '../allow.ts';
 import { findOnPath, installedCopy, isIntact } from '../install/program.ts';
 import { spellTime } from '../terminal.ts';
@@ -96,6 +99,28 @@ export function checkPolicy(machine: Machine, project: Project | undefined): Che
   return problems.some(({ fatal }) => fatal)
     ? checks
     : [ok(`${plural(policy.rules.length, 'rule')}, from: ${layers.join(', ')}.`), ...checks];
+}
+
+export function checkReceipts({ state }: Machine): Check[] {
+  const { ok, note, fail } = checksOf('Receipts');
+  if (!existsSync(`${state}/keys`)) return [];
+  try {
+    const key = signingKey(state);
+    if (!existsSync(publicKeyFile(state))) publishKey(state, key);
+    if (existsSync(logFile(state))) closeSync(openSync(logFile(state), 'r+'));
+  } catch (error) {
+    return [
+      fail(
+        `Receipts cannot be written: ${messageOf(error)}`,
+        `Repair that file. To start a new log with a new key, move ${state}/receipts.* and ${state}/keys/receipts.jwk away.`,
+      ),
+    ];
+  }
+  const { length } = pendingReviews(state, Date.now());
+  return [
+    ok(`${plural(recordedHead(state)?.seq ?? 0, 'receipt')} so far. To check the chain, run: interlock verify`),
+    ...(length > 0 ? [note(`${plural(length, 'review')} waiting.`, 'See: interlock reviews list')] : []),
+  ];
 }
 
 export function checkLeave({ state }: Machine): Check[] {

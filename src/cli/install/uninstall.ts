@@ -16,6 +16,8 @@ const CONTENTS: readonly (readonly [RegExp, string])[] = [
   [/^exceptions\.json/, 'your exceptions'],
   [/^settings-backups$/, "earlier copies of your agents' settings"],
   [/^credentials$/, 'the secrets that you stored'],
+  [/^(receipts\..*|claims|exports)$/, 'the receipts of every decision'],
+  [/^(reviews|approvers\.json)$/, 'reviews and approvers'],
   [/^keys$/, 'its keys'],
   [/^(sessions|secrets|cache)$/, 'what it remembers of agent sessions'],
   [/^backups$/, 'backups'],

@@ -9,8 +9,3 @@ export function keepingFor(state: string, session: string, attempt: Keeping['att
   });
   return keeping;
 }
-
-export function keyedDigest(state: string, text: string): string {
-  const { createHmac } = require('node:crypto') as typeof import('node:crypto');
-  return createHmac('sha256', digestKey(state)).update(text).digest('hex');
-}

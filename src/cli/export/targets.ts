@@ -1,0 +1,101 @@
+import { appendFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Receipt } from '../../model/receipt.ts';
+import { oneLine } from '../../model/text.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { flagFindings, Misuse, warn } from '../terminal.ts';
+import { ocsfFinding, otlpLogs, pagerDutyEvent, slackMessage, webhookBody } from './formats.ts';
+import { post, type Receiver } from './post.ts';
+
+export interface TargetOptions {
+  readonly otlp?: string;
+  readonly ocsf?: string;
+  readonly webhook?: string;
+  readonly slack?: string;
+  readonly pagerduty?: string | true;
+  readonly header?: string[];
+  readonly follow?: boolean;
+}
+
+export interface Target {
+  /** Tells its cursor from the others. */
+  readonly identity: string;
+  readonly minimum: Verdict;
+  readonly batch: number;
+  send(receipts: readonly Receipt[]): Promise<unknown>;
+}
+
+const TRIES = 7;
+
+function receiver(
+  given: string,
+  { header = [], follow }: TargetOptions,
+  isRetryable: Receiver['isRetryable'],
+): Receiver {
+  if (!/^https?:\/\//i.test(given) || !URL.canParse(given))
+    throw new Misuse('the address must be an http or https URL.');
+  const headers = new Headers({ 'content-type': 'application/json' });
+  for (const each of header) {
+    const [, name, value = ''] = /^([\w-]+)\s*[:=]\s*([ -~]*)$/.exec(each) ?? [];
+    if (!name) throw new Misuse("write a header as 'Name: value', on one line.");
+    headers.set(name, value);
+  }
+  return { url: new URL(given), headers, isRetryable, tries: follow ? Number.POSITIVE_INFINITY : TRIES };
+}
+
+function otlp(given: string, options: TargetOptions): Target {
+  const to = receiver(given, options, (status) => [429, 502, 503, 504].includes(status));
+  if (to.url.pathname === '/') to.url.pathname = '/v1/logs';
+  const send = async (receipts: readonly Receipt[]): Promise<void> => {
+    const answer = await post(to, otlpLogs(receipts));
+    // The protocol forbids sending again what was accepted in part.
+    if (!/"rejectedLogRecords"\s*:\s*"?[1-9]/.test(answer)) return;
+    warn(`${to.url.host} rejected some of receipts ${receipts[0]?.seq} to ${receipts.at(-1)?.seq}: ${oneLine(answer)}`);
+    flagFindings();
+  };
+  return { identity: `otlp ${to.url}`, minimum: 'allow', batch: 200, send };
+}
+
+function hook(
+  kind: string,
+  url: string,
+  options: TargetOptions,
+  minimum: Verdict,
+  bodyOf: (receipt: Receipt) => object,
+): Target {
+  const to = receiver(url, options, (status) => status === 408 || status === 429 || status >= 500);
+  return {
+    identity: `${kind} ${url}`,
+    minimum,
+    batch: 1,
+    send: (receipts) => Promise.all(receipts.map((receipt) => post(to, bodyOf(receipt)))),
+  };
+}
+
+function ocsf(file: string): Target {
+  const send = async (receipts: readonly Receipt[]): Promise<void> => {
+    const text = receipts.map((receipt) => `${JSON.stringify(ocsfFinding(receipt))}\n`).join('');
+    if (file === '-') await new Promise((done) => process.stdout.write(text, done));
+    else appendFileSync(file, text, { mode: 0o600 });
+  };
+  return { identity: `ocsf ${file === '-' ? file : resolve(file)}`, minimum: 'ask', batch: 1000, send };
+}
+
+function pagerDuty(url: string, options: TargetOptions): Target {
+  const key = process.env.PAGERDUTY_ROUTING_KEY?.trim();
+  if (!key) throw new Misuse("set PAGERDUTY_ROUTING_KEY to the integration's key.");
+  return hook(`pagerduty ${key}`, url, options, 'deny', (receipt) => pagerDutyEvent(receipt, key));
+}
+
+export function targetOf(options: TargetOptions): Target {
+  const [target, ...others] = [
+    options.otlp && otlp(options.otlp, options),
+    options.ocsf && ocsf(options.ocsf),
+    options.webhook && hook('webhook', options.webhook, options, 'ask', webhookBody),
+    options.slack && hook('slack', options.slack, options, 'ask', slackMessage),
+    options.pagerduty &&
+      pagerDuty(options.pagerduty === true ? 'https://events.pagerduty.com/v2/enqueue' : options.pagerduty, options),
+  ].flatMap((each) => each || []);
+  if (!target || others.length > 0) throw new Misuse('name one of --otlp, --ocsf, --webhook, --slack and --pagerduty.');
+  return target;
+}

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import type { Receipt } from '../../model/receipt.ts';
+import { oneLine } from '../../model/text.ts';
+import { VERDICTS, type Verdict } from '../../model/verdict.ts';
+import { machine } from '../context.ts';
+import { paint, paintVerdict, say, spellTime, warn } from '../terminal.ts';
+import { isIn, moment, type Period, receiptsAfter } from './read.ts';
+
+interface Options extends Period {
+  readonly verdict?: Verdict[];
+  readonly rule?: string;
+  readonly session?: string;
+  readonly follow?: boolean;
+  readonly json?: boolean;
+}
+
+function isWanted(options: Options, receipt: Receipt): boolean {
+  const { verdict, rule, session } = options;
+  const names = (id: string): boolean =>
+    Boolean(receipt.rules?.includes(id) || receipt.waived?.some((each) => each.rule === id));
+  return (
+    isIn(options, receipt) &&
+    (!verdict || verdict.some((each) => each === receipt.verdict)) &&
+    (!rule || names(rule)) &&
+    (!session || Boolean(receipt.session?.startsWith(session)))
+  );
+}
+
+function show({
+  time,
+  verdict,
+  action,
+  event,
+  tool,
+  session = '',
+  rules = [],
+  waived = [],
+  summary = '',
+  review,
+}: Receipt): void {
+  const names = [
+    ...rules,
+    ...waived.map(({ rule, by }) => `${rule} (${by})`),
+    ...(review ? [`review ${review}`] : []),
+  ].join(', ');
+  const what = [tool ?? event, names && `[${names}]`, summary].filter(Boolean).join('  ');
+  say(
+    paint('dim', `${spellTime(Date.parse(time))}  ${oneLine(session.slice(0, 8)).padEnd(8)}  `),
+    verdict ? paintVerdict(verdict, 8) : ' '.repeat(8),
+    action.padEnd(9),
+    oneLine(what, 400),
+  );
+}
+
+async function log(options: Options): Promise<void> {
+  let count = 0;
+  for await (const batch of receiptsAfter(machine().state, 0, options.follow)) {
+    for (const receipt of batch.filter((each) => isWanted(options, each))) {
+      count++;
+      if (options.json) process.stdout.write(`${JSON.stringify(receipt)}\n`);
+      else show(receipt);
+    }
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+  }
+  if (count === 0 && !options.json) warn('No receipts match.');
+}
+
+export const addPeriod = (command: Command): Command =>
+  command
+    .option('--since <time>', 'a duration such as 2h, or a date', moment)
+    .option('--until <time>', 'likewise', moment);
+
+export function addLog(program: Command): void {
+  addPeriod(program.command('log').description('show the receipts of past decisions'))
+    .addOption(new Option('--verdict <verdict...>', 'only these').choices(VERDICTS))
+    .option('--rule <id>', 'only where this rule matched')
+    .option('--session <id>', 'only this agent session; its start is enough')
+    .option('-f, --follow', 'go on as receipts come')
+    .option('--json', 'print a receipt a line')
+    .action(log);
+}

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { plural } from '../../model/text.ts';
+import { Chain } from '../../state/chain.ts';
+import { type Head, recordedHead } from '../../state/receipts.ts';
+import { publicKeyFile, readKey } from '../../state/signing.ts';
+import { machine } from '../context.ts';
+import { flagFindings, Misuse, Progress, paint, say, sayJson } from '../terminal.ts';
+import { linesIn, logFiles } from './read.ts';
+
+interface Options {
+  readonly publicKey?: string;
+  readonly head?: Head;
+  readonly partial?: boolean;
+  readonly json?: boolean;
+}
+
+function parseHead(text: string): Head {
+  const [, seq, hash] = /^(\d+):([\da-f]{64})$/.exec(text.trim().toLowerCase()) ?? [];
+  if (!hash) throw new InvalidArgumentError('Give it as verify printed it: NUMBER:HASH.');
+  return { seq: Number(seq), hash };
+}
+
+async function verify(given: string[], options: Options): Promise<void> {
+  const { state } = machine();
+  const absent = given.find((file) => !existsSync(file));
+  if (absent) throw new Misuse(`there is no file ${absent}.`);
+  const heads = [options.head, given.length === 0 ? recordedHead(state) : undefined].flatMap((head) => head ?? []);
+  const files = given.length > 0 ? given : logFiles(state);
+  if (files.length + heads.length === 0)
+    return options.json ? sayJson({ ok: true, receipts: 0, torn: [] }) : say('There are no receipts yet.');
+
+  const chain = new Chain(
+    readKey(options.publicKey ?? publicKeyFile(state), 'public'),
+    heads,
+    options.partial ?? false,
+  );
+  const progress = new Progress();
+  for await (const lines of linesIn(files)) {
+    for (const { text, file, line, ended } of lines) chain.add(text, { file, line }, ended);
+    progress.update(() => `${plural(chain.count, 'receipt')} verified`);
+    if (!chain.isOpen) break;
+  }
+  progress.end();
+  chain.end();
+
+  const { broken, count, torn } = chain;
+  const head = `${chain.head.seq}:${chain.head.hash}`;
+  if (broken) flagFindings();
+  if (options.json) return sayJson({ ok: !broken, receipts: count, head: broken ? undefined : head, torn, broken });
+  for (const { file, line } of torn)
+    say(paint('yellow', `${file}, line ${line}: torn by a crash. The chain goes on past it.`));
+  if (broken)
+    return say(
+      paint('red', `${broken.file ? `${broken.file}, line ${broken.line}: ` : ''}${broken.kind}: ${broken.message}.`),
+      `\nThe ${plural(count, 'receipt')} before that verified.`,
+    );
+  say(
+    paint('green', `${plural(count, 'receipt')} verified.`),
+    `\nHead: ${head}\nKeep that elsewhere. Given to --head, it exposes a tail that was cut off.`,
+  );
+}
+
+export function addVerify(program: Command): void {
+  program
+    .command('verify')
+    .description('prove that the receipts are whole, with the public key alone')
+    .argument('[file...]', 'logs, oldest first (default: this machine’s)')
+    .option('--public-key <file>', "the signer's key, in PEM form")
+    .option('--head <number:hash>', 'a head that an earlier verify printed', parseHead)
+    .option('--partial', 'the first file may start in mid-chain')
+    .option('--json', 'print JSON')
+    .action(verify);
+}

@@ -1,0 +1,218 @@
+import type { Command } from 'commander';
+import { Fault } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { oneLine } from '../model/text.ts';
+import { spellDuration } from '../model/time.ts';
+import { readText } from '../state/files.ts';
+import { appendReceipt } from '../state/receipts.ts';
+import {
+  answered,
+  isPending,
+  lockReviews,
+  pendingReviews,
+  type Review,
+  readApprovers,
+  readReview,
+  signersOf,
+  statementOf,
+  writeApprovers,
+  writeReview,
+} from '../state/reviews.ts';
+import { hashOf, publicPem, readKey, signText } from '../state/signing.ts';
+import { machine } from './context.ts';
+import { confirm, Misuse, paint, say, sayJson, spellTime } from './terminal.ts';
+
+function show({
+  id,
+  at,
+  until,
+  host,
+  session,
+  tool,
+  call,
+  cwd,
+  consequence,
+  rules,
+  quorum,
+  signatures = {},
+}: Review): void {
+  say(
+    paint('bold', id),
+    `  ${spellTime(at)}  ${oneLine(`${tool} on ${host}, session ${session.slice(0, 8)}`)}, ${spellDuration(until - Date.now())} left`,
+  );
+  say(`  in ${oneLine(cwd, 4096)}`);
+  // The bar marks every line as the agent's own text.
+  say(call.replace(/^/gm, '  | '));
+  say(paint('yellow', consequence.replace(/^/gm, '  ')));
+  say(
+    paint(
+      'dim',
+      `  Rules: ${rules.join(', ')}${quorum ? `. It needs ${quorum} approvers, and has ${Object.keys(signatures).length}` : ''}\n`,
+    ),
+  );
+}
+
+function list({ json }: { json?: boolean }): void {
+  const reviews = pendingReviews(machine().state, Date.now());
+  if (json)
+    return sayJson(
+      reviews.map(({ id, at, until, host, session, tool, call, cwd, consequence, rules, quorum, signatures = {} }) => ({
+        id,
+        time: new Date(at).toISOString(),
+        expires: new Date(until).toISOString(),
+        host,
+        session,
+        tool,
+        call,
+        cwd,
+        consequence,
+        rules,
+        quorum,
+        approvedBy: Object.keys(signatures),
+      })),
+    );
+  if (reviews.length === 0) say('No call is waiting for a review.');
+  reviews.forEach(show);
+}
+
+function pending(state: string, id: string): Review {
+  const review = readReview(state, id.trim().toLowerCase());
+  if (!review) throw new Fault(`there is no review "${id}". See: interlock reviews list`);
+  if (!isPending(state, review, Date.now())) throw new Fault(`review ${review.id} has been answered or has expired.`);
+  return review;
+}
+
+const leaveReceipt = (state: string, { id, session, tool, rules }: Review, action: string, summary?: string): void =>
+  appendReceipt(state, { event: 'review', review: id, session, tool, rules, action, summary });
+
+function signed(
+  state: string,
+  review: Review,
+  keyPath: string | undefined,
+  forSession: boolean,
+): { review: Review; name?: string } {
+  if (!review.quorum) return { review };
+  if (!keyPath)
+    throw new Misuse(`this call needs ${review.quorum} enrolled approvers. Each approves with: --key PRIVATE-KEY`);
+  const key = readKey(keyPath, 'private');
+  const name = Object.entries(readApprovers(state)).find(([, pem]) => pem === publicPem(key))?.[0];
+  if (!name) throw new Fault('that key is not enrolled. See: interlock reviews approvers');
+  return {
+    name,
+    review: { ...review, signatures: { ...review.signatures, [name]: signText(statementOf(review, forSession), key) } },
+  };
+}
+
+async function approve(id: string, options: { session?: boolean; key?: string; yes?: boolean }): Promise<void> {
+  const { state } = machine();
+  const forSession = options.session ?? false;
+  const shown = pending(state, id);
+  if (forSession && !shown.session)
+    throw new Fault('the host named no session for this call, so it can be approved only once.');
+  show(shown);
+  await confirm(
+    forSession ? 'Approve this call for the rest of its session?' : 'Approve this call, once?',
+    options.yes,
+  );
+  lockReviews(state, () => {
+    const { review, name } = signed(state, pending(state, id), options.key, forSession);
+    const lacking = (review.quorum ?? 0) - signersOf(state, review, forSession).length;
+    const lasts = forSession ? LIMITS.reviewMs : LIMITS.approvalMs;
+    leaveReceipt(
+      state,
+      review,
+      lacking > 0 ? 'sign' : 'approve',
+      [name && `by ${name}`, forSession && 'for the session'].filter(Boolean).join(', ') || undefined,
+    );
+    writeReview(
+      state,
+      lacking > 0 ? review : answered(state, review, { approved: true, until: Date.now() + lasts, forSession }),
+    );
+    say(
+      lacking > 0
+        ? `Signed. It needs ${lacking} more.`
+        : `Approved. Tell the agent to make the identical call again, within ${spellDuration(lasts)}.`,
+    );
+  });
+}
+
+function reject(id: string, { reason }: { reason?: string }): void {
+  const { state } = machine();
+  lockReviews(state, () => {
+    const review = pending(state, id);
+    leaveReceipt(state, review, 'reject', reason && oneLine(reason));
+    writeReview(state, answered(state, review, { approved: false, until: Date.now() + LIMITS.approvalMs, reason }));
+  });
+  say('Rejected. If the agent tries again, it is told why.');
+}
+
+function enrol(name: string, file: string): void {
+  const { state } = machine();
+  if (!/^[a-z\d][\w.@-]{0,63}$/i.test(name)) throw new Misuse('a name is up to 64 letters, digits and ._@-');
+  if (readText(file)?.includes('PRIVATE KEY'))
+    throw new Misuse(`${file} is a private key. Enrol its public half: openssl pkey -in ${file} -pubout`);
+  const pem = publicPem(readKey(file, 'public'));
+  lockReviews(state, () => {
+    const approvers = readApprovers(state);
+    const taken = Object.entries(approvers).find(([other, key]) => other === name || key === pem)?.[0];
+    if (taken)
+      throw new Fault(taken === name ? `${name} is already enrolled.` : `that key is already enrolled, as ${taken}.`);
+    appendReceipt(state, { event: 'review', action: 'enrol', summary: `${name} ${hashOf(pem).slice(0, 16)}` });
+    writeApprovers(state, { ...approvers, [name]: pem });
+  });
+  say(`Enrolled ${name}.`);
+}
+
+function dismiss(name: string): void {
+  const { state } = machine();
+  lockReviews(state, () => {
+    const all = Object.entries(readApprovers(state));
+    if (!all.some(([each]) => each === name)) throw new Fault(`there is no approver "${name}".`);
+    appendReceipt(state, { event: 'review', action: 'dismiss', summary: name });
+    writeApprovers(state, Object.fromEntries(all.filter(([each]) => each !== name)));
+  });
+  say(`Removed ${name}.`);
+}
+
+function listApprovers({ json }: { json?: boolean }): void {
+  const rows = Object.entries(readApprovers(machine().state)).map(([name, pem]) => ({
+    name,
+    fingerprint: hashOf(pem).slice(0, 16),
+  }));
+  if (json) sayJson(rows);
+  else
+    say(
+      rows.map(({ name, fingerprint }) => `${fingerprint}  ${name}`).join('\n') ||
+        'No approver is enrolled. Add one with: interlock reviews approvers add NAME PUBLIC-KEY',
+    );
+}
+
+export function addReviews(program: Command): void {
+  const reviews = program
+    .command('reviews')
+    .description('answer the calls that were held because nobody could be asked');
+  reviews
+    .command('list')
+    .description('show each waiting call and its consequence')
+    .option('--json', 'print JSON')
+    .action(list);
+  reviews
+    .command('approve')
+    .description('let the identical call run once')
+    .argument('<id>')
+    .option('--session', 'for the rest of that agent session')
+    .option('--key <file>', 'your private key, where a rule demands a quorum')
+    .option('--yes', 'do not ask')
+    .action(approve);
+  reviews
+    .command('reject')
+    .description('refuse it')
+    .argument('<id>')
+    .option('--reason <text>', 'what the agent is told')
+    .option('--yes', 'accepted for scripts; it never asks')
+    .action(reject);
+  const approvers = reviews.command('approvers').description('the people whose keys count towards a quorum');
+  approvers.command('list', { isDefault: true }).option('--json', 'print JSON').action(listApprovers);
+  approvers.command('add').argument('<name>').argument('<public-key>', 'an Ed25519 key in PEM form').action(enrol);
+  approvers.command('remove').argument('<name>').action(dismiss);
+}

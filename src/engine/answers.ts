@@ -1,0 +1,88 @@
+import type { Answer, Match } from '../model/decision.ts';
+import type { CallEvent } from '../model/event.ts';
+import { oneLine } from '../model/text.ts';
+import type { Judgement } from './judge.ts';
+import { spellArguments, wordMessage } from './messages.ts';
+import { mayHoldSecret } from './redaction.ts';
+import type { Reviewed } from './reviews.ts';
+import { redact } from './secrets/known.ts';
+import { fillIn } from './secrets/placeholders.ts';
+import type { SessionWorld } from './session-world.ts';
+
+export const enforced = ({ matches }: Judgement): Match[] => matches.filter(({ standing }) => standing === 'enforced');
+
+export interface Handling {
+  /** The host will put an ask to a person. */
+  readonly prompts: boolean;
+  readonly review?: Reviewed;
+  readonly backup?: string;
+}
+
+function heldLine(review: Reviewed | undefined): string {
+  if (!review)
+    return 'Nobody can be asked from here. If it is needed, ask the person to run it; do not look for another way.';
+  if (review.status === 'rejected')
+    return `A person rejected it (review ${review.id})${review.reason ? `: ${oneLine(review.reason, 400)}` : '.'} Do not try it again.`;
+  return `If it is needed, ask the person to run \`interlock reviews approve ${review.id}\`, and then make the identical call again.`;
+}
+
+function plainAnswer(
+  judgement: Judgement,
+  { canRewrite }: CallEvent,
+  { places }: SessionWorld,
+  { prompts, review, backup }: Handling,
+): Answer {
+  const { verdict, rewritten: args } = judgement;
+  const matches = enforced(judgement);
+  const refusal = (outcome: 'denied' | 'held', ...lines: string[]): Answer => ({
+    action: 'refuse',
+    message: wordMessage(outcome, matches, places, lines),
+  });
+  const isApproved = review?.status === 'approved';
+  if (verdict === 'allow' || (isApproved && !args)) return { action: 'pass' };
+  if (verdict === 'deny') return refusal('denied');
+  if (args && !canRewrite) return refusal('denied', `Make this call in its place: ${spellArguments(args)}`);
+  const changed = args ? [`It runs as: ${oneLine(spellArguments(args), 400)}`] : [];
+  if (verdict === 'rewrite' || isApproved)
+    return { action: 'rewrite', args, message: wordMessage('rewritten', matches, places, changed) };
+  if (!prompts) return refusal('held', heldLine(review));
+  return {
+    action: 'ask',
+    args,
+    message: wordMessage('asks', matches, places, [
+      ...changed,
+      ...(backup ? ['The files are backed up; `interlock undo` restores them.'] : []),
+    ]),
+  };
+}
+
+/** Placeholders are filled in last, so that no decision and no message has seen a handle. */
+function withCredentials(
+  answer: Answer,
+  { fill = [] }: Judgement,
+  { call, canRewrite }: CallEvent,
+  { places }: SessionWorld,
+): Answer {
+  if (fill.length === 0 || answer.action === 'refuse') return answer;
+  if (!canRewrite)
+    return {
+      action: 'refuse',
+      message:
+        'Interlock denied this call: this host does not let it fill in {{secret:ID}} here.\nInstead: Run it as an ordinary shell command.',
+    };
+  const args = answer.args ?? call.args;
+  return {
+    ...answer,
+    action: answer.action === 'ask' ? 'ask' : 'rewrite',
+    args: { ...args, command: fillIn(String(args.command), fill, places.state) },
+  };
+}
+
+/** Turns a verdict into what this host can do about it. */
+export function answerFor(judgement: Judgement, event: CallEvent, world: SessionWorld, handling: Handling): Answer {
+  const answer = withCredentials(plainAnswer(judgement, event, world, handling), judgement, event, world);
+  const quoted = judgement.matches.map(({ intent }) => intent.source).join('\n');
+  return answer.message && mayHoldSecret(quoted)
+    ? { ...answer, message: redact(answer.message, world.known()) }
+    : answer;
+}

@@ -1,0 +1,55 @@
+import type { Verdict } from './verdict.ts';
+
+export interface Evidence {
+  readonly finding: string;
+  readonly detail: string;
+}
+
+/** What a receipt says. `docs/receipts.md` has the format. */
+export interface Entry {
+  readonly event: 'call' | 'result' | 'config' | 'failure' | 'pause' | 'resume' | 'exception' | 'review';
+  readonly host?: string;
+  readonly session?: string;
+  readonly call?: string;
+  readonly tool?: string;
+  /** A keyed digest of the arguments. */
+  readonly args?: string;
+  readonly intents?: readonly string[];
+  /** The rules behind the verdict. */
+  readonly rules?: readonly string[];
+  /** Rules that matched and did not act. */
+  readonly waived?: readonly { readonly rule: string; readonly verdict: Verdict; readonly by: string }[];
+  readonly verdict?: Verdict;
+  readonly action: string;
+  readonly review?: string;
+  readonly policy?: string;
+  readonly ms?: number;
+  readonly evidence?: readonly Evidence[];
+  readonly summary?: string;
+}
+
+export interface Receipt extends Entry {
+  readonly v: number;
+  readonly seq: number;
+  readonly prev: string;
+  /** How many torn lines stand right before this one. */
+  readonly torn?: number;
+  readonly time: string;
+  readonly sig: string;
+}
+
+export const RECEIPT_FORMAT = 1;
+
+export const NO_RECEIPT = '0'.repeat(64);
+
+/** Undefined for a line that is not a whole receipt. */
+export function parseReceipt(line: string): Receipt | undefined {
+  try {
+    const receipt = JSON.parse(line);
+    return Number.isInteger(receipt.seq) && typeof receipt.sig === 'string' && typeof receipt.time === 'string'
+      ? receipt
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,102 @@
+import { existsSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { codeOf } from '../model/errors.ts';
+import { readStore, readStoreIfSound, writeStore } from './files.ts';
+import { locked } from './lock.ts';
+import { isSigned, keyedDigest, parseKey } from './signing.ts';
+
+export interface Review {
+  /** It is made from all that an approval is bound to, so the same call finds it again. */
+  readonly id: string;
+  readonly at: number;
+  readonly until: number;
+  readonly host: string;
+  readonly session: string;
+  readonly tool: string;
+  /** The whole call, with its secrets taken out. */
+  readonly call: string;
+  readonly cwd: string;
+  readonly consequence: string;
+  readonly rules: readonly string[];
+  /** How many enrolled approvers must sign. Absent when the person's word is enough. */
+  readonly quorum?: number;
+  readonly binding: string;
+  readonly answer?: Verdict;
+  readonly signatures?: Readonly<Record<string, string>>;
+}
+
+interface Verdict {
+  readonly approved: boolean;
+  readonly until: number;
+  readonly forSession?: boolean;
+  readonly reason?: string;
+  readonly mac: string;
+}
+
+const fileOf = (state: string, id: string): string => `${state}/reviews/${id}.json`;
+
+export const readReview = (state: string, id: string): Review | undefined =>
+  /^[\da-f]+$/.test(id) ? readStoreIfSound<Review>(fileOf(state, id)) : undefined;
+
+export const writeReview = (state: string, review: Review): void => writeStore(fileOf(state, review.id), review);
+
+export const lockReviews = <T>(state: string, work: () => T): T => locked(`${state}/reviews/.lock`, work);
+
+/** What an approver signs. */
+export const statementOf = ({ id, binding, at }: Review, forSession: boolean): string =>
+  `interlock approval 1 ${id} ${binding} ${at} ${forSession}`;
+
+const macOf = (state: string, review: Review, { approved, until, forSession = false }: Omit<Verdict, 'mac'>): string =>
+  keyedDigest(state, JSON.stringify([statementOf(review, forSession), review.session, approved, until]));
+
+export const answered = (state: string, review: Review, verdict: Omit<Verdict, 'mac'>): Review => ({
+  ...review,
+  answer: { ...verdict, mac: macOf(state, review, verdict) },
+});
+
+/** An answer that Interlock did not write counts for nothing. */
+export const answerOf = (state: string, review: Review): Verdict | undefined =>
+  review.answer && review.answer.mac === macOf(state, review, review.answer) ? review.answer : undefined;
+
+/** Closes a review for good, in the name of one call. Of several that race, one is named. Gives whichever is. */
+export function closeReview(state: string, id: string, by: string): string {
+  try {
+    symlinkSync(by, `${fileOf(state, id)}.closed`);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+  return closedBy(state, id) ?? '';
+}
+
+export function closedBy(state: string, id: string): string | undefined {
+  try {
+    return readlinkSync(`${fileOf(state, id)}.closed`);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isPending = (state: string, review: Review, now: number): boolean =>
+  review.until > now && !answerOf(state, review) && !closedBy(state, review.id);
+
+export const pendingReviews = (state: string, now: number): Review[] =>
+  (existsSync(`${state}/reviews`) ? readdirSync(`${state}/reviews`) : [])
+    .flatMap((name) => (name.endsWith('.json') && readReview(state, name.slice(0, -'.json'.length))) || [])
+    .filter((review) => isPending(state, review, now))
+    .sort((a, b) => a.at - b.at);
+
+/** Public keys in PEM form, by name. */
+export type Approvers = Readonly<Record<string, string>>;
+
+export const readApprovers = (state: string): Approvers =>
+  readStore<{ approvers: Approvers }>(`${state}/approvers.json`)?.approvers ?? {};
+
+export const writeApprovers = (state: string, approvers: Approvers): void =>
+  writeStore(`${state}/approvers.json`, { approvers });
+
+/** The names of the approvers, still enrolled, whose signatures hold. One key counts once. */
+export function signersOf(state: string, review: Review, forSession: boolean): string[] {
+  const valid = Object.entries(readApprovers(state)).filter(([name, pem]) =>
+    isSigned(statementOf(review, forSession), review.signatures?.[name] ?? '', parseKey(pem, 'public', name)),
+  );
+  return [...new Map(valid.map(([name, pem]) => [pem, name])).values()];
+}
