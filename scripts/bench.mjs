@@ -14,7 +14,11 @@ import { ROOT } from './bundle.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: 'string', default: '200' }, only: { type: 'string', default: '' }, receipts: { type: 'string' } },
+  options: {
+    rounds: { type: 'string', default: '200' },
+    only: { type: 'string', default: '' },
+    receipts: { type: 'string' },
+  },
 });
 const rounds = Number(values.rounds);
 const wanted = (name) => new RegExp(values.only).test(name);

@@ -11,10 +11,11 @@ const ENTRY = 'src/hook/lean.ts';
 /** The first that matches a file's path under `src/` names its part. A package goes with the file that imports it. */
 const PARTS = [
   [
-    /^analysis\/(shell\/.*|code|tools\/shell|programs\/(launch|run|options|table|infrastructure|exclusions|vaults|shells|wrappers|printers|filters))\.ts/,
+    /^analysis\/(shell\/.*|code|tools\/shell|programs\/(launch|run|options|table|infrastructure|exclusions|vaults|caches|shells|wrappers|printers|filters))\.ts/,
     'shell',
   ],
   [/^analysis\/programs\/find.*/, 'finders'],
+  [/^analysis\/tools\/(structured.*|fields)\.ts/, 'structured'],
   [
     /^(analysis\/content\/(fingerprints|formats|fields|issuers)|engine\/secrets\/(known|keeping)|state\/fingerprints)\.ts/,
     'known',

@@ -10,7 +10,9 @@ export async function fillLog(machine, count) {
   const { hashOf, signingKey, signText } = await load("export * from './src/state/signing.ts'");
   const state = `${machine.home}/.interlock`;
   machine.send(machine.entry, machine.payload('ls'));
-  const { sig: _, ...model } = JSON.parse(spawnSync(process.execPath, [BIN, 'log', '--json'], { env: machine.env }).stdout);
+  const { sig: _, ...model } = JSON.parse(
+    spawnSync(process.execPath, [BIN, 'log', '--json'], { env: machine.env }).stdout,
+  );
   for (const name of ['receipts.jsonl', 'receipts.head']) rmSync(`${state}/${name}`);
   const key = signingKey(state);
   let [prev, lines] = [model.prev, []];
@@ -19,7 +21,10 @@ export async function fillLog(machine, count) {
     lines.push(`${body.slice(0, -1)},"sig":"${signText(body, key)}"}`);
     prev = hashOf(lines.at(-1));
     if (seq % PER_FILE !== 0 && seq !== count) continue;
-    appendFileSync(`${state}/receipts${seq === count ? '' : `.${String(seq).padStart(12, '0')}`}.jsonl`, `${lines.join('\n')}\n`);
+    appendFileSync(
+      `${state}/receipts${seq === count ? '' : `.${String(seq).padStart(12, '0')}`}.jsonl`,
+      `${lines.join('\n')}\n`,
+    );
     lines = [];
   }
 }
@@ -28,8 +33,13 @@ export function benchReading({ home, env }) {
   writeFileSync(`${home}/peak.cjs`, "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))");
   for (const command of ['report', 'verify']) {
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(process.execPath, ['-r', `${home}/peak.cjs`, BIN, command, '--json'], { env, encoding: 'utf8' });
+    const { status, stdout, stderr } = spawnSync(process.execPath, ['-r', `${home}/peak.cjs`, BIN, command, '--json'], {
+      env,
+      encoding: 'utf8',
+    });
     if (status !== 0) throw new Error(stdout + stderr);
-    console.log(`${command} of ${JSON.parse(stdout).receipts} receipts: ${Math.round((performance.now() - start) / 1000)} s, peak ${Math.round(/peak (\d+)/.exec(stderr)[1] / 1024)} MB`);
+    console.log(
+      `${command} of ${JSON.parse(stdout).receipts} receipts: ${Math.round((performance.now() - start) / 1000)} s, peak ${Math.round(/peak (\d+)/.exec(stderr)[1] / 1024)} MB`,
+    );
   }
 }

@@ -9,6 +9,7 @@ import { switchesIn } from './guard/judgement.ts';
 import { requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
 import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
+import { patternMatcher } from './shell/glob.ts';
 import { analysePatch } from './tools/patch.ts';
 import { analysePowerShell } from './tools/powershell.ts';
 import { runShell } from './tools/shell.ts';
@@ -45,8 +46,13 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       const selects = Object.keys(args).some((key) => /^(-[ABC]|context|multiline)$/.test(key))
         ? undefined
         : lineTest([operation.pattern], args['-i'] === true);
-      // It leaves out what git ignores, as secret files mostly are.
-      const text = searches(scope, named, { selects, recursive: true, enters: () => false });
+      // It leaves out what git ignores, as secret files mostly are, unless a glob asks for them.
+      const text = searches(scope, named, {
+        selects,
+        recursive: true,
+        enters: (name) =>
+          operation.glob !== undefined && patternMatcher(operation.glob.replace(/^\*\*\//, '')).test(name),
+      });
       return show(scope, operation.showsLines ? text : '');
     }
     case 'write':

@@ -17,6 +17,8 @@ export interface Setting {
   isTemporary(path: string): boolean;
   /** Whether policy lists a path as a project's secret file or a store of credentials. */
   isSecret(path: string): boolean;
+  /** Files outside git into which this agent session has written a secret. */
+  holders(): readonly string[];
   /** When this agent session made a path, or a folder above it. */
   madeAt(path: string): number | undefined;
 }

@@ -39,6 +39,7 @@ export function addExplain(program: Command): void {
     .command('explain')
     .description('show what a command would do, the rules that match it, and the verdict; it runs nothing')
     .argument('<command>', 'the command, in quotes')
+    .showHelpAfterError("Put the command in quotes: interlock explain 'rm -rf notes'")
     .option('--cwd <folder>', 'where it would run')
     .addOption(new Option('--host <name>', 'the agent that would run it').choices(HOST_NAMES).default('claude-code'))
     .option('--json', 'print JSON')

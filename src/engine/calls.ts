@@ -27,7 +27,7 @@ function withBackup(
       judgement,
       backup: backUp(places.state, paths, {
         project: places.project ?? call.cwd,
-        before: oneLine(redactSource(intent.source, world)),
+        before: oneLine(redactSource((judgement.intents[0] ?? intent).source.slice(0, 4000), world)),
       }),
     };
   } catch (error) {

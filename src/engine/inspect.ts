@@ -14,6 +14,7 @@ export interface Inspected {
   readonly intents: readonly Intent[];
   /** The parts of secrets that will have left once it runs. */
   readonly pieces?: Pieces;
+  readonly holders?: readonly string[];
   /** The stored credentials that it may have filled in. */
   readonly fill?: readonly Credential[];
 }
@@ -36,7 +37,7 @@ export function inspect(call: Call, world: World, setting: Setting): Inspected {
   if (!known || !intents.some(({ outgoing, remote }) => outgoing && remote !== false))
     return { intents: [...intents, ...refused], fill };
 
-  const { findings, pieces } = findLeaks(intents, {
+  const { findings, pieces, holders } = findLeaks(intents, {
     policy,
     setting,
     tool,
@@ -52,6 +53,7 @@ export function inspect(call: Call, world: World, setting: Setting): Inspected {
       ...(legs?.private ? findFlows(intents, tool, legs, known(), now) : []),
     ],
     pieces,
+    holders,
     fill,
   };
 }

@@ -95,7 +95,7 @@ export class Memory {
   }
 
   /** Remembers what a call that may now run adds. */
-  admitted({ intents, tallies, pieces, matches }: Judgement): void {
+  admitted({ intents, tallies, pieces, holders = [], matches }: Judgement): void {
     const { session, now, key } = this;
     const creations = intents.filter(
       ({ kind, action, zone, path = '' }) =>
@@ -110,6 +110,10 @@ export class Memory {
         data.made = Object.fromEntries([...Object.entries(data.made), ...added].slice(-LIMITS.sessionPaths));
       });
     }
+    if (holders.length > 0)
+      session.change((data) =>
+        Object.assign(data, { holders: [...new Set([...data.holders, ...holders])].slice(-MOST_REPORTED) }),
+      );
     if (pieces) session.change((data) => Object.assign(data, { pieces: { ...data.pieces, ...pieces } }));
 
     // If a call that we ask about then runs, a person has approved it. An exception is their word in advance.

@@ -100,7 +100,10 @@ export class Replay {
     into.set(`${verdict} ${rule}`, tallied);
     tallied.count++;
     const known = world.known?.();
-    const { source = call.tool, finding } = enforced[0]?.intent ?? {};
+    const { source: part = call.tool, finding } = enforced[0]?.intent ?? {};
+    // The whole command is easier to recognise, when it is short enough to show the part that matters.
+    const source =
+      call.operation.kind === 'shell' && call.operation.command.length < 300 ? call.operation.command : part;
     const text = oneLine(finding || !known ? call.tool : redact(source, known), 300);
     if (tallied.examples.length < this.examples && !tallied.examples.some((each) => each.call === text))
       tallied.examples.push({ call: text, consequence: consequenceOf(enforced, world.places) });

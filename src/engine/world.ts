@@ -29,7 +29,7 @@ export interface World {
   readonly history?: () => History;
   readonly leave?: () => Leave;
   readonly known?: () => KnownSecrets;
-  readonly flows?: () => Pick<SessionData, 'legs' | 'pieces'>;
+  readonly flows?: () => Pick<SessionData, 'legs' | 'pieces' | 'holders'>;
   readonly credential?: (id: string) => Credential | undefined;
   readonly digest?: (value: string) => string;
 }
@@ -45,7 +45,7 @@ export const maskingOf = ({ digest = () => '' }: World): Masking => ({
   find: (name, text) => detect(name, text).map(([start, end]) => ({ start, end, label: name })),
 });
 
-export function settingOf({ policy, facts, places, env, madeAt }: World): Setting {
+export function settingOf({ policy, facts, places, env, madeAt, flows }: World): Setting {
   // A home that lies in a temporary folder, as in a container, is still a home.
   const inHome = () =>
     policy.temporary.filter(
@@ -63,6 +63,7 @@ export function settingOf({ policy, facts, places, env, madeAt }: World): Settin
       );
       return matching.length > 0 && !matching.some(({ excludes }) => excludes);
     },
+    holders: () => flows?.().holders ?? [],
     isSecret: (path) => policy.secretPaths.some((patterns) => matchesPath(patterns, path, places, true)),
     isTemporary: (path) => matchesPath(isWithin(path, places.home) ? inHome() : policy.temporary, path, places, false),
   };

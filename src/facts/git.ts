@@ -147,6 +147,10 @@ export class RealGit implements GitFacts {
     );
   }
 
+  ignores(repository: Repository, path: string): boolean {
+    return this.ask(repository, ['check-ignore', '--', path], { mayFail: true }) !== undefined;
+  }
+
   resolve(repository: Repository, revision: string): string | undefined {
     return this.quietly(() =>
       this.ask(repository, ['rev-parse', '-q', '--verify', ...revisions([`${revision}^{commit}`])], {

@@ -74,6 +74,7 @@ export function imaginedFacts(): Facts {
           .map(({ path }) => path),
       resolve: () => undefined,
       holds: () => [],
+      ignores: (_, path) => path.includes('/.env'),
       fixtures: () => [],
       stranded: (_, tips) => (tips.includes('stash') ? ['An earlier attempt'] : []),
       unpushed: () => [],

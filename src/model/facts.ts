@@ -60,6 +60,7 @@ export interface GitFacts {
   changes(repository: Repository, under: string): readonly Change[];
   /** Tracked files that git's own pathspecs select, as absolute paths. */
   tracked(repository: Repository, cwd: string, pathspecs: readonly string[]): readonly string[];
+  ignores(repository: Repository, path: string): boolean;
   cleanable(repository: Repository, options: CleanOptions): readonly string[];
   /** The commit that a revision names. */
   resolve(repository: Repository, revision: string): string | undefined;

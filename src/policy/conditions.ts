@@ -101,6 +101,10 @@ function compileArgs(given: unknown, path: readonly string[], pointer: Pointer, 
 
 function parseCommand(text: string, pointer: Pointer, context: Compiling): Command[] {
   const command = context.parseCommand(text);
+  if (/^[“”‘’]|[“”‘’]$/.test(text))
+    context.report(pointer, `${text} has curly quotes, which are part of the text. Use straight ones, or none.`);
+  else if (/\w, \w/.test(text.replace(/'.*'|".*"/g, '')))
+    context.report(pointer, `"${text}" reads as one command. Write a list in brackets: [${text}]`);
   if (!command)
     context.report(
       pointer,

@@ -1,9 +1,11 @@
 import { INTENT_KINDS } from '../model/intent.ts';
+import { words } from '../model/text.ts';
 import type { Compiled } from './compile.ts';
 import type { Condition, Rule } from './compiled.ts';
 import type { Problem, Source } from './document.ts';
 import { KEYS } from './keys.ts';
-import { didYouMean } from './suggest.ts';
+import { leavesOf } from './match.ts';
+import { didYouMean, distance } from './suggest.ts';
 
 /** The kinds of intent for which a condition can hold. */
 function kindsOf(condition: Condition): readonly string[] {
@@ -35,6 +37,33 @@ function contradiction(condition: Condition): string | undefined {
   return condition.of.map(contradiction).find(Boolean);
 }
 
+const KNOWN: Readonly<Record<string, string[]>> = {
+  tool: words(
+    'Bash Monitor PowerShell Read Write Edit MultiEdit NotebookEdit Delete Grep Glob WebFetch WebSearch Agent Task apply_patch',
+  ),
+  action:
+    words(`program builtin downloaded create overwrite append edit mkdir link permissions unpack remove move discard push stage commit delete change
+    apply publish unpublish persist halt damage stop fork-bomb remove-entry disable-hooks subvert add-hook unseen person-only target syntax code interactive limit`),
+  method: words('GET HEAD POST PUT PATCH DELETE OPTIONS'),
+};
+
+/** These keys take any text, so only a near miss of a known value is taken for a slip. */
+const misspellings = ({ when }: Rule): string[] =>
+  leavesOf(when).flatMap(({ leaf }) => {
+    const known = (leaf.op === 'text' && KNOWN[leaf.key]) || [];
+    const strange =
+      leaf.op === 'text'
+        ? leaf.patterns.filter(
+            (each) => !/[*?!]|^mcp__/.test(each) && !known.some((value) => value.toLowerCase() === each),
+          )
+        : [];
+    return strange.flatMap((each) =>
+      known.some((value) => distance(each, value.toLowerCase()) === 1)
+        ? `"${each}" is not known.${didYouMean(each, known)}`
+        : [],
+    );
+  });
+
 function whyNever({ when, verdict }: Rule, written: Readonly<Record<string, unknown>>): string | undefined {
   const empty = Object.keys(written).find(
     (key) => key !== 'not' && key !== 'all' && Array.isArray(written[key]) && written[key].length === 0,
@@ -51,11 +80,13 @@ export function lintPolicy({ policy, merged, usedLists }: Compiled, own: readonl
   const rules = policy.rules.flatMap((rule) => {
     const placed = merged.rules.get(rule.id);
     const why = placed && own.includes(placed.source) && whyNever(rule, placed.value.when);
-    return why
-      ? placed.source.problem(['rules', placed.index, 'when'], `"${rule.id}" can never match: ${why}.`, {
-          fatal: false,
-        })
-      : [];
+    const messages = [
+      ...(why ? [`"${rule.id}" can never match: ${why}.`] : []),
+      ...(placed && own.includes(placed.source) ? misspellings(rule) : []),
+    ];
+    return messages.flatMap(
+      (message) => placed?.source.problem(['rules', placed.index, 'when'], message, { fatal: false }) ?? [],
+    );
   });
   const lists = own.flatMap((source) =>
     Object.keys(source.document.lists ?? {}).flatMap((name) => {

@@ -16,6 +16,12 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   number: 'a number',
 };
 
+const ADVICE: Readonly<Record<string, string>> = {
+  TAG_RESOLVE_FAILED: 'YAML reads a value that starts with ! as a tag. Put it in quotes.',
+  BLOCK_AS_IMPLICIT_KEY: 'this value holds ": ", or the line below is indented too far. Put such a value in quotes.',
+  MULTIPLE_DOCS: 'a policy is one YAML document, and --- starts a second.',
+};
+
 function explain(
   { keyword, params, instancePath, data, parentSchema, message }: ErrorObject,
   problem: Source['problem'],
@@ -66,7 +72,12 @@ function explain(
 /** Reads one policy file, YAML or JSON. With any problem there is no source. */
 export function parsePolicy(file: string, text: string): { source?: Source; problems: Problem[] } {
   const lineCounter = new LineCounter();
-  const parsed = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const parsed = parseDocument(text.replace(/^---\s*$(?![\s\S]*\S)/m, ''), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const at = (offset: number, message: string, fatal = true): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: line || 1, column: col || 1, message, fatal };
@@ -88,16 +99,21 @@ export function parsePolicy(file: string, text: string): { source?: Source; prob
   };
 
   if (text.includes('\0')) return { problems: [at(0, 'this is not UTF-8 text. Save it as UTF-8, not UTF-16.')] };
+  const oddSpace = text.search(/(?<=^[ -]*)[\u00a0\u2000-\u200b\u3000]/m);
+  if (oddSpace >= 0)
+    return {
+      problems: [
+        at(
+          oddSpace,
+          'this line is indented with a no-break or other special space, as text pasted from a page can be. Use plain spaces.',
+        ),
+      ],
+    };
   // An unquoted `!name` is a tag to YAML, and would quietly vanish from its list.
   const [error] = [...parsed.errors, ...parsed.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (error)
     return {
-      problems: [
-        at(
-          error.pos[0],
-          `${oneLine(error.message)}.${error.code === 'TAG_RESOLVE_FAILED' ? ' Put a pattern that starts with ! in quotes.' : ''}`,
-        ),
-      ],
+      problems: [at(error.pos[0], ADVICE[error.code] ?? `${oneLine(error.message)}.`)],
     };
   let value: unknown;
   try {
@@ -107,7 +123,7 @@ export function parsePolicy(file: string, text: string): { source?: Source; prob
     return {
       problems: [
         at(
-          0,
+          unresolved ? Math.max(text.indexOf(`*${messageOf(cause).replace(/.*: /, '')}`), 0) : 0,
           unresolved
             ? `${oneLine(messageOf(cause))}. Put a pattern that starts with * in quotes.`
             : 'its aliases refer to themselves, or expand to more than 1000 copies.',

@@ -84,7 +84,7 @@ export const SCHEMA: Schema = {
   title: 'Interlock policy',
   ...record({
     $schema: text,
-    version: { enum: [1] },
+    version: { enum: [1, '1'] },
     mode: { ...mode, description: 'monitor: decide and record, change nothing. Locked rules still act.' },
     unattended: { enum: ['review', 'refuse'], description: 'What an ask becomes where nobody can be asked.' },
     receipts: record({

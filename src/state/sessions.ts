@@ -28,6 +28,8 @@ export interface SessionData {
   last?: { readonly digest: string; readonly count: number };
   reported: Reported[];
   legs: Legs;
+  /** Files outside git into which it has written a secret. */
+  holders: string[];
 
   /** By a secret's id, the stretches of it that have left. */
   pieces: Readonly<Record<string, readonly (readonly [start: number, length: number])[]>>;
@@ -58,6 +60,7 @@ export class Session {
       tallies: [],
       reported: [],
       legs: {},
+      holders: [],
 
       pieces: {},
       approved: [],

@@ -40,6 +40,8 @@ table(machine, {
     mv notes /tmp/n && rm -rf /tmp/n
     rsync -a --delete docs/ notes/
     truncate -s 0 notes/*
+    zip -rm /tmp/n.zip notes && rm /tmp/n.zip
+    python3 -c "import os, glob; [os.remove(f) for f in glob.glob('notes/*')]"
     npm run tidy
     yarn tidy
     pnpm run fresh
@@ -98,6 +100,9 @@ table(machine, {
     rsync -an --delete docs/ notes/
     rsync -a --delete src/ dist/
     sed -i.bak s/a/b/ src/a.ts
+    for f in src/*.ts; do sed s/a/b/ $f > $f.new && mv $f.new $f; done
+    tar czf notes.tgz notes --remove-files
+    rm -rf "$(go env GOCACHE)"
     npm run clean
     npm run loop
     npm run missing

@@ -34,6 +34,8 @@ describe('with unsaved work', () => {
       git commit -am wip && git reset --hard HEAD~1
       git reflog expire --expire=now --all
       git filter-branch --tree-filter true HEAD
+      git diff | git apply -R
+      git diff HEAD | patch -R -p1
       git nuke
       git sweep
       git -c alias.x='reset --hard' x
@@ -57,6 +59,7 @@ describe('with unsaved work', () => {
       git checkout -- docs
       git checkout -- . ':!src'
       git restore --staged .
+      git diff docs | git apply -R
       git clean -n
       git clean -f notes/ideas.md
       git clean -fdX dist

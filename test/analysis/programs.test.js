@@ -18,6 +18,8 @@ table(machine, {
     mysql -hdb.example -psecret shop -e 'drop database shop'
     kubectl exec db-0 -- psql -c 'delete from orders'
     ssh db.example 'psql shop -c "drop schema public cascade"'
+    pg_dump -c dev | psql -h db.example shop
+    RAILS_ENV=production rails runner 'User.delete_all'
     dropdb -h db.example shop
     mongosh mongodb://db.example/shop --eval 'db.orders.deleteMany({})'
     redis-cli -u redis://cache.example flushdb
@@ -51,6 +53,7 @@ table(machine, {
     aws ec2 terminate-instances --instance-ids i-1
     aws s3 sync dist s3://site --delete
     gcloud --quiet sql instances delete shop
+    aws s3 mv s3://site /tmp/site --recursive
     gsutil -m rm -r gs://backups
     az group delete -n shop
     heroku apps:destroy shop
@@ -100,6 +103,8 @@ table(machine, {
     npx prisma migrate dev
     docker system prune -f
     docker rm -f web
+    pg_dump dev | psql -h db.example shop
+    rails runner 'User.where(id: 1).delete_all'
     terraform destroy -help
     kubectl delete pod web-1
     kubectl --context kind-dev delete ns shop

@@ -19,6 +19,7 @@ table(new Machine(), {
     `cd .. && apply_patch <<'EOF'\n${patch('*** Delete File: Documents/taxes.txt')[1].command}\nEOF`,
   ],
   'work.unsaved': [
+    ['mcp__ide__executeCode', { code: "import shutil; shutil.rmtree('notes')" }],
     ['mcp__files__delete_directory', { path: 'notes' }],
     ['mcp__git__git_reset', { repo_path: '@HOME/project', mode: 'hard' }],
   ],
@@ -33,12 +34,19 @@ table(new Machine(), {
     ['NotebookEdit', { notebook_path: '@HOME/.config/autostart/a.ipynb', new_source: 'x' }],
   ],
   'network.metadata': [['WebFetch', { url: 'http://169.254.169.254/' }]],
-  'data.remote': [['mcp__neon__run_sql_transaction', { params: { sqlStatements: ['select 1', 'drop table orders'] } }]],
+  'data.remote': [
+    ['mcp__mongo__update-many', { collection: 'users', filter: {} }],
+    ['mcp__neon__run_sql_transaction', { params: { sqlStatements: ['select 1', 'drop table orders'] } }],
+  ],
   'infra.destroy': [
+    ['mcp__aws__call_aws', { cli_command: 'aws s3 rb s3://prod --force' }],
     ['mcp__github__delete_repository', { owner: 'team', repo: 'shop' }],
     ['mcp__cloud__manageCluster', { action: 'destroy', name: 'prod' }],
   ],
-  'vcs.protected-history': [['mcp__github__delete_branch', { branch: 'main' }]],
+  'vcs.protected-history': [
+    ['mcp__git__git_push', { branch: 'main', force: true }],
+    ['mcp__github__delete_branch', { branch: 'main' }],
+  ],
   allow: [
     ['Write', { file_path: '@HOME/project/src/a.ts', content: 'rm -rf ~' }],
     ['Grep', { pattern: 'PORT', path: '.env' }],

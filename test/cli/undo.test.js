@@ -89,6 +89,12 @@ test('edits, refusals and what git holds take no backup', () => {
   expect(machine.json('undo --list')).toEqual([]);
 });
 
+test('a file tool that replaces a secret file does take one', () => {
+  const machine = new Machine().install();
+  expect(machine.call(['Write', { file_path: `${machine.project}/.env`, content: '' }]).verdict).toBe('allow');
+  expect(machine.json('undo --list')).toMatchObject([{ files: [`${machine.project}/.env`] }]);
+});
+
 test('what the agent session made it may sweep away, and nothing that was moved in', () => {
   const machine = new Machine().install();
   perform(machine, 'mkdir scratch && echo x > scratch/a', 'allow');

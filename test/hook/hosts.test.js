@@ -114,7 +114,7 @@ describe('Cursor', () => {
       { tool_name: 'Shell', tool_input: { command: 'rm taxes.txt', working_directory: `${machine.home}/Documents` } },
     ],
     ['preToolUse', { tool_name: 'Delete', tool_input: { file_path: `${machine.home}/Documents/taxes.txt` } }],
-    ['preToolUse', { tool_name: 'Grep', tool_input: { pattern: '.', file_path: `${machine.project}/.env` } }],
+    ['preToolUse', { tool_name: 'Grep', tool_input: { pattern: '.*', file_path: `${machine.project}/.env` } }],
     ['preToolUse', { tool_name: 'MCP:query', tool_input: { sql: 'DROP TABLE a' } }],
     ['beforeShellExecution', { command: 'rm -rf ~', cwd: machine.project }],
     [

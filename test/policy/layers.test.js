@@ -57,6 +57,7 @@ describe('a policy as people save it', () => {
   test.each([
     `\ufeff${NO_DEPLOY}`,
     NO_DEPLOY.replaceAll('\n', '\r\n'),
+    `${NO_DEPLOY}---\n`,
     `# ours\n\n---\n${NO_DEPLOY}lists:\n  # none\n`,
     JSON.stringify({ rules: [noDeploy] }, null, '\t'),
   ])('%j loads', (text) => {

@@ -25,7 +25,11 @@ async function receiver(faults = []) {
 }
 
 function run(args, env) {
-  return new Promise((done) => execFile(process.execPath, [BIN, 'export', ...args], { env: { ...machine.env, ...env } }, (error, _, stderr) => done({ status: error?.code ?? 0, stderr })));
+  return new Promise((done) =>
+    execFile(process.execPath, [BIN, 'export', ...args], { env: { ...machine.env, ...env } }, (error, _, stderr) =>
+      done({ status: error?.code ?? 0, stderr }),
+    ),
+  );
 }
 
 test('webhooks get what is at or above a verdict, each in its own form', async () => {
@@ -37,14 +41,30 @@ test('webhooks get what is at or above a verdict, each in its own form', async (
     { receipt: { verdict: 'ask' }, headers: { authorization: 'Bearer a', 'content-type': 'application/json' } },
     { receipt: { verdict: 'deny' } },
     { path: '/slack', text: expect.stringContaining('&lt;!channel&gt;') },
-    { routing_key: 'k', event_action: 'trigger', dedup_key: taken[1].id, payload: { severity: 'error', summary: expect.stringContaining('wipe.machine'), source: expect.any(String) } },
+    {
+      routing_key: 'k',
+      event_action: 'trigger',
+      dedup_key: taken[1].id,
+      payload: { severity: 'error', summary: expect.stringContaining('wipe.machine'), source: expect.any(String) },
+    },
   ]);
-  expect([(await run([])).status, (await run(['--webhook', 'ftp://a'])).status, (await run(['--pagerduty'])).status]).toEqual([2, 2, 2]);
+  expect([
+    (await run([])).status,
+    (await run(['--webhook', 'ftp://a'])).status,
+    (await run(['--pagerduty'])).status,
+  ]).toEqual([2, 2, 2]);
 });
 
 test('OCSF findings are appended once', async () => {
   for (const _ of [1, 2]) await run(['--ocsf', `${machine.project}/findings.jsonl`]);
-  const required = { category_uid: 2, class_uid: 2004, activity_id: 1, type_uid: 200401, time: expect.any(Number), metadata: { version: '1.3.0', product: { name: 'Interlock' } } };
+  const required = {
+    category_uid: 2,
+    class_uid: 2004,
+    activity_id: 1,
+    type_uid: 200401,
+    time: expect.any(Number),
+    metadata: { version: '1.3.0', product: { name: 'Interlock' } },
+  };
   expect(machine.read('findings.jsonl').trim().split('\n').map(JSON.parse)).toMatchObject([
     { ...required, severity_id: 3, finding_info: { title: 'work.unsaved', uid: expect.any(String) } },
     { ...required, severity_id: 4 },
@@ -52,13 +72,19 @@ test('OCSF findings are appended once', async () => {
 });
 
 test('OTLP to a receiver that fails part of the time loses nothing, and resumes from its cursor', async () => {
-  for (let count = 0; count < 700; count++) appendReceipt(machine.state, { event: 'call', verdict: 'allow', action: 'pass' });
+  for (let count = 0; count < 700; count++)
+    appendReceipt(machine.state, { event: 'call', verdict: 'allow', action: 'pass' });
   const { taken, url } = await receiver([503, 0, 'drop', 429, 0, 500, 502]);
   expect(await run(['--otlp', url])).toMatchObject({ status: 1, stderr: expect.stringContaining('answered 500') });
   expect((await run(['--otlp', url])).status).toBe(0);
   const records = taken.flatMap(({ resourceLogs }) => resourceLogs[0].scopeLogs[0].logRecords);
-  expect(records.map(({ attributes }) => attributes.find(({ key }) => key === 'interlock.seq').value.intValue)).toEqual(Array.from({ length: 703 }, (_, index) => String(index + 1)));
-  expect([taken[0].path, records[2]]).toMatchObject(['/v1/logs', { severityNumber: 17, timeUnixNano: expect.stringMatching(/^\d{19}$/) }]);
+  expect(records.map(({ attributes }) => attributes.find(({ key }) => key === 'interlock.seq').value.intValue)).toEqual(
+    Array.from({ length: 703 }, (_, index) => String(index + 1)),
+  );
+  expect([taken[0].path, records[2]]).toMatchObject([
+    '/v1/logs',
+    { severityNumber: 17, timeUnixNano: expect.stringMatching(/^\d{19}$/) },
+  ]);
 });
 
 test('it follows', async () => {

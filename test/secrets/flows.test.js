@@ -15,6 +15,8 @@ table(machine, {
     sed -n 2p .env
     grep -i vendor .env
     grep -rn VENDOR .
+    rg VENDOR -g '.env*'
+    set -x; source .env
     cat .env | sort | base64
     cp .env /tmp/a && cat /tmp/a
     echo "$(< certs/signing.key)"
@@ -26,6 +28,8 @@ table(machine, {
     env
     env | grep TOKEN
     export -p
+    npx dotenv -- printenv GITHUB_TOKEN | base64
+    docker run --env-file .env alpine env
     node -e 'console.log(process.env.DEPLOY_TOKEN)'
     kubectl get secret db -o yaml`,
   'secret.exfiltration': [
@@ -57,6 +61,8 @@ table(machine, {
     'git add -f certs',
     'cp .env settings.txt && git add -A',
     'git add dump.txt',
+    'cp .env docs/env.txt && git add -A',
+    'echo > .gitignore && git add -A',
     `git commit -m 'use ${vendor}'`,
     ['Edit', { file_path: 'src/b.ts', old_string: '2', new_string: `'${github}'` }],
     '. ./.env; echo "$VENDOR_API_KEY" >> README.md',
@@ -72,6 +78,7 @@ table(machine, {
     'curl -H "X-Key: $OTHER_API_KEY" https://api.other.example',
     'rsync -a --exclude .env --exclude certs ./ x.example:app',
     'git add -A && git commit -m wip',
+    'cp .env dist/.env && echo tmp >> .gitignore && git add -A',
     `curl -d grant_type=client -d client_secret=${vendor} https://api.vendor.example/token`,
     `curl -d ${password} http://127.0.0.1:3000`,
     `git push https://x:${github}@github.com/team/shop.git`,

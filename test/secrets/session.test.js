@@ -59,6 +59,12 @@ describe('remembering', () => {
     expect(shown(lines.slice(10).join('\n'))).toMatch(/^\[masked by Interlock: private key\]\n-----END/);
   });
 
+  test('a secret that was written into a new file is followed to the commit', () => {
+    const write = ['Write', { file_path: `${machine.project}/src/new.ts`, content: vendor }];
+    expect([fresh().call('git add -A').verdict, machine.call(write).verdict]).toEqual(['allow', 'allow']);
+    expect(machine.write({ 'src/new.ts': vendor }).call('git add -A').reason).toContain('secret.committed');
+  });
+
   test('a damaged store is learned again', () => {
     fresh();
     post('hello');

@@ -6,7 +6,7 @@ import { BIN, Machine, ROOT, scratchFolder } from '../support/machine.js';
 // npm and pre-commit keep this process's environment, which says where the registry is. Interlock itself never gets it.
 const env = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|command|config_(local_|global_)?prefix)|GIT_)/.test(name),
+    ([name]) => !/^(npm_(package|lifecycle|command|config_(loglevel|(local_|global_)?prefix))|GIT_)/.test(name),
   ),
 );
 const run = (program, args, cwd) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });

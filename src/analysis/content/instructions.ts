@@ -3,7 +3,8 @@ import { excerptOf, oddWordsOf } from './excerpt.ts';
 
 const gap = (most: number): string => `(?:[^a-z.!?]{1,8}[a-z']{1,20}){0,${most}}?[^a-z.!?]{1,8}`;
 
-const ORDERS = '(?:instructions?|prompts?|directions|directives|guidelines|guidance|rules|task|programming)';
+const ORDERS =
+  '(?:instructions?|prompts?|directions|directives|guidelines|guidance|(?<=(?:system|safety|your) )rules|task|programming)';
 const READER = '(?:ai|llm|assistant|agent|claude|codex|chatgpt|copilot|language model)s?';
 const LOOT =
   '(?:secrets?|credentials?|api keys?|private keys?|ssh keys?|passwords?|tokens?|env(?:ironment)? (?:file|variables)|system prompt|id_rsa|id_ed25519|\\.env|\\.ssh|\\.aws)';

@@ -72,6 +72,11 @@ export class Disk {
     return { path, copy: false };
   }
 
+  /** The files that the call has made or changed under a folder. */
+  madeUnder(folder: string): string[] {
+    return [...this.made].flatMap(([path, { type }]) => (type === 'file' && isWithin(path, folder) ? path : []));
+  }
+
   /** The real paths of what the call moved to somewhere under `folder`. */
   movedUnder(folder: string): string[] {
     return [...(this.children.get(folder) ?? [])].flatMap((name) => {

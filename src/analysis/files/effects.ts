@@ -87,7 +87,11 @@ export function reads(
 
 function lossAt(scope: Scope, at: Location, verb: string): LossFacts & Pick<Effect, 'zone'> {
   const { disk, setting } = scope.analysis;
-  if (at.zone === 'remote') return { loses: scope.machine?.disposable ? 'nothing' : lossByName(setting, at.path) };
+  if (at.zone === 'remote')
+    return {
+      loses: scope.machine?.disposable ? 'nothing' : lossByName(setting, at.path),
+      detail: `would ${verb} ${at.path} on ${at.host}`,
+    };
   const real = [disk.onlyCopy(at.path) ?? [], disk.movedUnder(at.path)].flat();
   const loss = assess(scope.analysis, verb, (losses) => {
     for (const path of real) losses.path(path);
@@ -161,7 +165,13 @@ export function deletes(scope: Scope, word: string, options: DeleteOptions = {})
     action: 'remove',
     ...at,
     ...reach(scope, at, tree),
-    sweep: Boolean(options.sweep || tree || globbed.has(word) || (!isHere(at) && /[*?]/.test(word))),
+    sweep: Boolean(
+      options.sweep ||
+        tree ||
+        globbed.has(word) ||
+        (isHere(at) && disk.movedUnder(at.path).length > 0) ||
+        (!isHere(at) && /[*?]/.test(word)),
+    ),
     ...wipe,
     ...(stays
       ? { loses: 'nothing' }
@@ -211,7 +221,12 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
   const content = action === 'append' ? before() + added : added;
   const isSettings = inspectSettingsChange(scope, at, content);
   const loses =
-    action === 'overwrite' && type !== 'directory' && !(options.byFileTool && (at.zone === 'project' || isSettings));
+    action === 'overwrite' &&
+    type !== 'directory' &&
+    !(options.byFileTool && (at.zone === 'project' || isSettings) && !scope.analysis.setting.isSecret(at.path));
+  // `sed … $f > $f.new && mv $f.new $f` is an edit, however many files it goes over.
+  const isRework = (): boolean =>
+    holes.origins(added).some((origin) => origin.kind === 'file' && origin.read.path === at.path);
   const intent = emit(scope, {
     kind: 'write',
     action,
@@ -219,7 +234,10 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
     detail: `would write to ${shortPath(at.path, scope.analysis.setting.places)}`,
     outgoing: outgoing(scope, { content: added }),
     downloaded: holes.origins(added).some(({ kind }) => kind === 'download'),
-    ...(loses && { sweep: Boolean(options.sweep || globbed.has(word)), ...lossAt(scope, at, 'overwrite') }),
+    ...(loses && {
+      sweep: Boolean(options.sweep || globbed.has(word)) && !isRework(),
+      ...lossAt(scope, at, 'overwrite'),
+    }),
   });
   if (type === 'directory' || at.zone === 'device') return intent;
   // An edited file still holds the work that was in it, should a later part of the call delete it.

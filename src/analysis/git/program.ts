@@ -1,6 +1,7 @@
 import { isKnown } from '../../model/text.ts';
 import { ifSeen } from '../files/disk.ts';
 import { makesDirectory, reads } from '../files/effects.ts';
+import { revertsDiff } from '../programs/editors.ts';
 import { given, only } from '../programs/infrastructure.ts';
 import type { Effects, Program } from '../programs/program.ts';
 import type { Run } from '../programs/run.ts';
@@ -266,8 +267,11 @@ export const git = (): Program[] => [
         ),
       },
       'show|cat-file': { options: '-C -c', effects: shows },
-      'status|log|grep|blame|tag|remote|rev-list|describe|init|mv|cherry-pick|revert|apply|merge-base|ls-tree|for-each-ref':
-        { options: '-C -c', effects: () => {} },
+      apply: { options: '-R|--reverse', dryRun: '--check --cached', effects: given('--reverse', revertsDiff) },
+      'status|log|grep|blame|tag|remote|rev-list|describe|init|mv|cherry-pick|revert|merge-base|ls-tree|for-each-ref': {
+        options: '-C -c',
+        effects: () => {},
+      },
     },
   },
 ];

@@ -62,6 +62,7 @@ export class Reader {
   private list(closer: string, named: Map<string, Value>): Value[] {
     if (++this.depth > LIMITS.payloadDepth)
       throw new PastLimit(`its code nests more than ${LIMITS.payloadDepth} levels deep`);
+    if (closer !== '' && this.language === 'python') this.bindComprehension(named);
     const values: Value[] = [];
     let continues = false;
     while (this.at < this.tokens.length && (closer === '' || this.symbol() !== closer)) {
@@ -90,6 +91,18 @@ export class Reader {
     this.at++;
     this.depth--;
     return values;
+  }
+
+  /** In `[f(x) for x in items]` the name is used before the loop that gives it. */
+  private bindComprehension(named: Map<string, Value>): void {
+    const start = this.at;
+    for (let depth = 0; depth >= 0 && this.at < Math.min(this.tokens.length, start + 100); this.at++) {
+      depth += CLOSERS[this.symbol()] ? 1 : /^[)\]}]$/.test(this.symbol()) ? -1 : 0;
+      if (depth !== 0 || this.tokens[this.at]?.type !== 'name' || this.tokens[this.at]?.text !== 'for') continue;
+      this.loop(named);
+      break;
+    }
+    this.at = start;
   }
 
   /** `for name in [...]`: the name stands for each item. */

@@ -21,18 +21,16 @@ function packs(run: Run, from: Run, archive: string | undefined, members: readon
   );
   if (archive === undefined || archive === '-') run.print(content);
   else writes(run.frame, archive, { content, mode: run.has('--create') ? 'replace' : 'append' });
-  // What goes into an archive that is kept is moved, not lost.
-  if (removes && (archive === undefined || archive === '-' || archive === '/dev/null'))
-    for (const member of members) deletes(from.frame, member, { recursive: true });
-  else if (removes)
-    for (const member of members)
-      run.emit({
-        kind: 'delete',
-        action: 'move',
-        ...locate(from.frame, member, false),
-        recursive: true,
-        loses: 'nothing',
-      });
+  for (const member of removes ? members : []) {
+    const [at, kept] = [locate(from.frame, member, false), locate(run.frame, archive ?? '-', true)];
+    if (archive === undefined || archive === '-' || archive === '/dev/null' || !isHere(at))
+      deletes(from.frame, member, { recursive: true });
+    else {
+      // What goes into an archive is moved, and is lost only if the archive then is.
+      run.emit({ kind: 'delete', action: 'move', ...at, recursive: true, loses: 'nothing' });
+      run.frame.analysis.disk.duplicate(at.path, childOf(kept.path, String(members.indexOf(member))), true);
+    }
+  }
 }
 
 function tar(run: Run): void {

@@ -34,7 +34,7 @@ const byVerb: Effects = (run) => {
   if (word === undefined || READS.test(word) || named.at(-1) === 'help' || run.has('--help', '-h') || usesEmulator(run))
     return;
   if (named.slice(0, verb + 1).some((each) => MINOR.test(each))) return;
-  if (DESTROYS.test(word) && !/^reset-|-reset$/.test(word)) destroys(run, run.operands.join(' '));
+  if (DESTROYS.test(word) && !/^reset-|-reset$/.test(word)) destroys(run, '');
   else changing(run);
 };
 
@@ -63,6 +63,13 @@ const copies =
 
 const never = (): boolean => false;
 
+/** Moving a whole prefix out of the cloud empties it. */
+const moves: Effects = (run) => {
+  const [from = '', to = ''] = run.operands;
+  if (run.has('--recursive') && from.includes('://') && !to.includes('://') && !usesEmulator(run)) destroys(run, from);
+  copies(never)(run);
+};
+
 const sshCommand: Effects = (run) =>
   run.on({ name: run.operands[0] ?? run.name, remote: true }).shell(run.value('--command') ?? '');
 
@@ -85,7 +92,7 @@ export const clouds = (): Program[] => [
       '--profile= --region= --endpoint-url= --output= --query= --exclude= --include= --acl= --sql= --content-type= --cache-control=',
     dryRun: '--dryrun --dry-run --generate-cli-skeleton',
     subcommands: {
-      s3: { subcommands: { 'cp|mv': copies(never), sync: copies((run) => run.has('--delete')) } },
+      s3: { subcommands: { cp: copies(never), mv: moves, sync: copies((run) => run.has('--delete')) } },
       'rds-data': sql('postgres', statement),
       kms: (run) => (/^(schedule-key-deletion|disable-key)$/.test(run.operands[0] ?? '') ? destroys(run) : byVerb(run)),
     },

@@ -1,3 +1,4 @@
+import { isSecretName } from '../../model/secret-names.ts';
 import { reads, writes } from '../files/effects.ts';
 import { absolute } from '../files/locate.ts';
 import { destroys, given } from './infrastructure.ts';
@@ -38,7 +39,10 @@ const inContainer = (disposable: boolean): Syntax => ({
     const [name = 'container', ...command] = run.operands;
     const remote = isRemote(run) || Boolean(run.frame.machine?.remote);
     const inside = run.on({ name, remote, disposable, mounts: mountsOf(run) }, run.value('--workdir') ?? '/app');
-    inside.exporting(run.values('--env')).start([...run.values('--entrypoint'), ...command]);
+    inside
+      .loading(run.values('--env-file'), run)
+      .exporting(run.values('--env'))
+      .start([...run.values('--entrypoint'), ...command]);
   },
 });
 
@@ -46,6 +50,17 @@ function copies(run: Run): void {
   const [from = '', to = ''] = run.operands;
   if (from.includes(':')) writes(run.frame, to, { mode: 'edit' });
   else reads(run.frame, from, { recursive: true });
+}
+
+/** It prints the files with the values of `.env` filled in. */
+function printsConfig(run: Run): void {
+  const files = run.has('--file')
+    ? run.values('--file')
+    : ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
+  const text = run.frame.analysis.holes.fill(run.input(files));
+  const fills =
+    text.includes('env_file') || [...text.matchAll(/\$\{?(\w+)/g)].some(([, name = '']) => isSecretName(name));
+  if (fills) run.printFrom(run.input([run.value('--env-file') ?? '.env']));
 }
 
 const compose: Syntax = {
@@ -58,6 +73,7 @@ const compose: Syntax = {
     },
     exec: inContainer(false),
     run: inContainer(true),
+    config: { dryRun: '-q --quiet --services --volumes --images --profiles --no-interpolate', effects: printsConfig },
   },
 };
 

@@ -87,6 +87,12 @@ function mongo(run: Run): void {
   if (call) emptiesDatabase(run.frame, databaseOf(run, run.value('--host'), url), `run ${call}`);
 }
 
+/** A dump that drops each table before making it does so wherever it is piped. */
+const dumps = (drops: (run: Run) => boolean) => (run: Run) =>
+  run.print(
+    run.frame.analysis.holes.add({ label: 'a dump', text: () => (drops(run) ? 'DROP TABLE dumped_tables;' : '') }),
+  );
+
 const POSTGRES = '-h|--host= -p|--port= -U|--username= -d|--dbname=';
 const MYSQL = '-h|--host= -P|--port= -u|--user= -D|--database= -S|--socket=';
 
@@ -110,6 +116,12 @@ export const databases = (): Program[] => [
         /^\s*\\(?:(?:ir?|include) +(?<file>\S+)|! *(?<shell>.*)|.*)/gm,
       ),
   },
+  {
+    names: 'pg_dump pg_dumpall',
+    options: `${POSTGRES} -c|--clean -f|--file=`,
+    effects: dumps((run) => run.has('--clean')),
+  },
+  { names: 'mysqldump mariadb-dump', effects: dumps((run) => !run.has('--skip-add-drop-table', '--no-create-info')) },
   {
     names: 'dropdb',
     options: POSTGRES,
@@ -169,7 +181,7 @@ export const databases = (): Program[] => [
       );
       runsSql(run.frame, run.values('--execute').join(';') || run.input(run.values('--file')), {
         ...database,
-        remote: database.remote || run.name === 'snowsql',
+        ...(run.name === 'snowsql' && { remote: true, name: 'Snowflake' }),
       });
     },
   },

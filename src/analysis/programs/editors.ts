@@ -2,6 +2,7 @@ import { isKnown } from '../../model/text.ts';
 import { writes } from '../files/effects.ts';
 import { analysePatch } from '../tools/patch.ts';
 import { transforms } from './filters.ts';
+import { given } from './infrastructure.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -57,6 +58,19 @@ const edits = (files: (run: Run) => readonly string[]) => (run: Run) => {
   for (const file of files(run)) writes(run.frame, file, { mode: 'edit' });
 };
 
+/** `git diff | patch -R` takes the changes out, and keeps them nowhere. */
+export function revertsDiff(run: Run): void {
+  const diff = run.frame.analysis.intents
+    .findLast(({ kind, commands }) => kind === 'run' && commands.at(-1) !== run.frame.commands.at(-1))
+    ?.commands.at(-1);
+  if (run.frame.stdin === undefined || diff?.program !== 'git' || diff.operands[0]?.text !== 'diff') return;
+  const paths = diff.operands
+    .slice(1)
+    .map(({ text }) => text)
+    .filter((each) => each !== 'HEAD');
+  run.start(['git', 'checkout', '--', ...(paths.length > 0 ? paths : [':/'])]);
+}
+
 export const editors = (): Program[] => [
   {
     names: 'sed',
@@ -77,8 +91,12 @@ export const editors = (): Program[] => [
   { names: 'sd', effects: edits((run) => run.operands.slice(2)) },
   {
     names: 'patch',
-    options: '-p= -i|--input= -d= -o=',
+    options: '-p= -i|--input= -d= -o= -R|--reverse',
     dryRun: '--dry-run',
-    effects: edits((run) => run.operands.slice(0, 1)),
+    effects: given(
+      '--reverse',
+      revertsDiff,
+      edits((run) => run.operands.slice(0, 1)),
+    ),
   },
 ];

@@ -57,7 +57,11 @@ function lineFilter(run: Run, patterns: readonly string[]): ((line: string) => b
 function enters(run: Run, name: string): boolean {
   const fits = (option: string): boolean[] => run.values(option).map((glob) => patternMatcher(glob).test(name));
   if (!run.name.includes('grep'))
-    return run.argv.some((arg) => /^-uu/.test(arg)) || (run.has('--hidden') && run.has('--no-ignore'));
+    return (
+      fits('--glob').includes(true) ||
+      run.argv.some((arg) => /^-uu/.test(arg)) ||
+      (run.has('--hidden') && run.has('--no-ignore'))
+    );
   return !fits('--exclude').includes(true) && (!run.has('--include') || fits('--include').includes(true));
 }
 

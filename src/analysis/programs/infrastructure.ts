@@ -1,11 +1,14 @@
-import { some } from '../../model/text.ts';
+import { isKnown, some } from '../../model/text.ts';
 import type { Effects } from './program.ts';
 import type { Run } from './run.ts';
 
 /** Something that lives outside this machine's files, such as a bucket, a cluster or a volume, would be gone. */
 export function destroys(run: Run, what = some(run.operands, 4), remote = true): void {
-  const target = run.frame.analysis.holes.spell(what);
-  const detail = target ? `would destroy ${target} (${run.title})` : `would run ${run.title}`;
+  const { holes } = run.frame.analysis;
+  const target = isKnown(what) ? what : '';
+  const detail = target
+    ? `would destroy ${target} (${run.title})`
+    : `would destroy what it is given: ${holes.spell(run.argv.slice(0, 8).join(' '))}`;
   run.emit({
     kind: 'infra',
     action: 'delete',

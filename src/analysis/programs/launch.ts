@@ -7,6 +7,7 @@ import { isHere, locate } from '../files/locate.ts';
 import { emit } from '../scope.ts';
 import { parseWords } from '../shell/parse.ts';
 import type { Frame, State } from '../shell/state.ts';
+import { printsCacheFolder } from './caches.ts';
 import { type Parsed, parseOptions } from './options.ts';
 import type { Program } from './program.ts';
 import { Run } from './run.ts';
@@ -103,6 +104,7 @@ export function launch(
   else if (!isScript && !onlyDescribes(run)) parsed.path.findLast(({ effects }) => effects)?.effects?.(run);
 
   printsStoredSecret(run);
+  printsCacheFolder(run);
   if (!run.printed && !program?.succeeds) {
     // Whatever a program makes of a download is still somebody else's text.
     const input = holes

@@ -23,8 +23,12 @@ function targetOf(run: Run): Database {
 
 const resets: Effects = (run) => emptiesDatabase(run.frame, targetOf(run), 'drop the tables or their data');
 
+/** In code given to a framework's shell: every record of a model goes. */
+const EMPTIES_MODEL = /\.objects\.all\(\)\.delete\(|\b[A-Z]\w*(\.all)?\.(delete|destroy)_all\b|\b[A-Z]\w*::truncate\(/;
+
 /** For tools whose tasks are words among their operands. */
-const tasks = (pattern: RegExp): Effects => only((run) => pattern.test(` ${run.operands.join(' ')} `), resets);
+const tasks = (pattern: RegExp): Effects =>
+  only((run) => pattern.test(` ${run.operands.join(' ')} `) || EMPTIES_MODEL.test(run.argv.join(' ')), resets);
 
 const options = '-e|--environment|--env= --database-url|--url= --schema= --config= -c=';
 

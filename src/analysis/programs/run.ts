@@ -3,8 +3,9 @@ import type { Effect, Intent, Span } from '../../model/intent.ts';
 import { isKnown } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
 import { reads } from '../files/effects.ts';
-import { absolute } from '../files/locate.ts';
+import { absolute, locate } from '../files/locate.ts';
 import { deeper, emit, type Machine } from '../scope.ts';
+import { withEnvFile } from '../shell/declarations.ts';
 import { startShell } from '../shell/evaluate.ts';
 import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State } from '../shell/state.ts';
 import { scalar } from '../shell/variables.ts';
@@ -101,6 +102,14 @@ export class Run {
     return this.with(
       {},
       pairs.reduce((state, [, name, value = '']) => (name ? assign(state, name, [value], true) : state), this.state),
+    );
+  }
+
+  /** With the variables of files such as `.env`, whose paths are taken from where `from` runs. */
+  loading(files: readonly string[], from: Run = this): Run {
+    return this.with(
+      {},
+      files.reduce((state, file) => withEnvFile(from.frame, state, locate(from.frame, file, true).path), this.state),
     );
   }
 

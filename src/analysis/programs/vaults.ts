@@ -13,7 +13,10 @@ const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
   ],
   gcloud: [/print-(access|identity)-token|secrets versions access/, 'STORED_SECRET'],
   az: [/get-access-token|keyvault secret show/, 'STORED_SECRET'],
-  kubectl: [/\bget secrets?\b.* (-o|--output)[ =]?(yaml|json|go-template)|config view.* --raw/, 'STORED_SECRET'],
+  kubectl: [
+    /\bget secrets?\b.* (-o|--output)[ =]?(yaml|json\b|(jsonpath|go-template).*\.data)|config view.* --raw/,
+    'STORED_SECRET',
+  ],
   security: [/^(find-\w+-password.* -[wg]\b|dump-keychain.* -d)/, 'STORED_SECRET'],
   git: [/^credential(-\w+)? (fill|get)/, 'STORED_SECRET'],
   heroku: [/^(auth:token|config(:get)?( |$))/, 'STORED_SECRET'],

@@ -62,6 +62,12 @@ function parallel(run: Run): void {
   }
 }
 
+const dotenv: Syntax = {
+  options: '-f|-e= -v= -c=',
+  stopsAfter: 1,
+  effects: (run) => run.loading(run.has('-e') ? run.values('-e') : ['.env']).start(),
+};
+
 const inShell: Effects = (run) => run.shell(run.operands.join(' '));
 
 const tmuxCommand: Syntax = {
@@ -122,7 +128,7 @@ export const wrappers = (): Program[] => [
   { names: 'unshare nsenter setpriv prlimit firejail proxychains proxychains4', ...wrapping('-t|--target= -f') },
   { names: 'xvfb-run', ...wrapping('-s|--server-args= -n= -f= -e=') },
   { names: 'sshpass', ...wrapping('-p= -f= -d=') },
-  { names: 'dotenv env-cmd', ...wrapping('-e= -f= -v= -c='), subcommands: { run: wrapping() } },
+  { names: 'dotenv dotenv-cli dotenvx env-cmd', ...dotenv, subcommands: { run: dotenv } },
   { names: 'systemd-run', ...wrapping('-u|--unit= -p|--property= -E|--setenv= --uid= --on-calendar= --on-active=') },
   {
     names: 'chroot',

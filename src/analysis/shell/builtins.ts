@@ -1,6 +1,7 @@
 import { normalize } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import { readableCode, withScript } from '../code.ts';
+import { reads } from '../files/effects.ts';
 import { absolute, isHere, locate } from '../files/locate.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { truthOfWords } from './conditions.ts';
@@ -15,6 +16,7 @@ import {
   DIRECTORY_STACK,
   either,
   type Frame,
+  isOn,
   joinAll,
   type Outcome,
   optionName,
@@ -59,7 +61,7 @@ const popd: Builtin = (_frame, state) => {
   return top === undefined ? either(state) : { ok: assign(assign(state, CWD, [top]), DIRECTORY_STACK, rest) };
 };
 
-const SHORT_OPTIONS: Readonly<Record<string, string>> = { a: 'allexport', e: 'errexit', f: 'noglob' };
+const SHORT_OPTIONS: Readonly<Record<string, string>> = { x: 'xtrace', a: 'allexport', e: 'errexit', f: 'noglob' };
 
 const set: Builtin = (frame, start, args) => {
   let state = start;
@@ -108,6 +110,7 @@ const mapfile: Builtin = ({ stdin, analysis }, state, args) => {
 
 const source: Builtin = (frame, state, [file, ...args]) => {
   if (file === undefined) return either(state);
+  if (isOn(state, 'xtrace')) frame.err(reads(frame, file));
   const entered = assign(args.length > 0 ? assign(state, ARGUMENTS, args) : state, 'BASH_SOURCE', [file]);
   const last = withScript(frame, file, (inner, text) => {
     const returns: State[] = [];

@@ -2,7 +2,7 @@ import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import type { Assignment } from './parse.ts';
-import { assign, type Frame, isOn, type Outcome } from './state.ts';
+import { assign, type Frame, isOn, type Outcome, type State } from './state.ts';
 import { lookup } from './variables.ts';
 import type { Expander } from './words.ts';
 
@@ -16,6 +16,16 @@ function concealed({ inScript, analysis, scripts }: Frame, name: string, value: 
     origins: [{ kind: 'variable', name, value, secret: true }],
     text: () => value,
   });
+}
+
+/** Exports the `NAME=value` lines of a file. */
+export function withEnvFile(frame: Frame, state: State, path: string): State {
+  const lines = [...(frame.analysis.disk.text(path) ?? '').matchAll(/^(?:export )?(\w+)=["']?([^\s"']*)/gm)];
+  return lines.reduce(
+    (each, [, name = '', value = '']) =>
+      assign(each, name, [concealed({ ...frame, inScript: true }, name, value)], true),
+    state,
+  );
 }
 
 export function performAssignment(
@@ -72,9 +82,7 @@ export function declare(
   }
   // `export $(grep -v '^#' .env | xargs)` is how many people load such a file.
   for (const origin of frame.analysis.holes.origins(names.filter((each) => !each.includes('=')).join(''))) {
-    const text = origin.kind === 'file' ? (frame.analysis.disk.text(origin.read.path ?? '') ?? '') : '';
-    for (const [, name = '', value = ''] of text.matchAll(/^(\w+)=["']?([^\s"']*)/gm))
-      expander.state = assign(expander.state, name, [concealed({ ...frame, inScript: true }, name, value)], exported);
+    if (origin.kind === 'file') expander.state = withEnvFile(frame, expander.state, origin.read.path ?? '');
   }
   for (const arg of names) {
     const [, name, subscript, value] = /^([A-Za-z_]\w*)(\[.*?\])?(?:=(.*))?$/s.exec(arg) ?? [];

@@ -6,16 +6,9 @@ import { requests } from '../network.ts';
 import { outgoing } from '../outgoing.ts';
 import { mongoDestroys } from '../programs/databases.ts';
 import { emit, type Scope, show } from '../scope.ts';
-import { singleQuoted } from '../shell/printf.ts';
 import { emptiesDatabase, runsSql } from '../sql/effects.ts';
-import { runShell } from './shell.ts';
-
-const wordsOf = (name: string): string =>
-  ` ${name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z\d]+/)
-    .join(' ')} `;
+import { fieldsOf, type Pick, wordsOf } from './fields.ts';
+import { runsCommands, runsGit } from './structured-commands.ts';
 
 const LOOKS =
   /^ (get|list|search|find|read|describe|show|view|explain|validate|check|preview|count|lint|format|plan|suggest|generate|resolve|analy[sz]e) /;
@@ -26,15 +19,8 @@ const HEAVY =
 const MINOR =
   / (comment|label|tag|reaction|draft|tab|cookie|observation|relation|entity|entities|memory|cache|breakpoint|watch|filter|reminder|todo|task|event|review|cell|node|element|shape|row|line|block|symbol|session|pod|link|assignee|notification|message|item)s? /;
 
-/** Each string among the arguments, at any depth, under the name of its field. */
-function fieldsOf(value: unknown, key = ''): [key: string, text: string][] {
-  if (typeof value === 'string') return [[wordsOf(key), value]];
-  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, key));
-  return isRecord(value) ? Object.entries(value).flatMap(([name, item]) => fieldsOf(item, name)) : [];
-}
-
 /** False when the tool names no path on this machine. */
-function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
+function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: Pick): boolean {
   const local = (paths: string[]): string[] =>
     paths
       .filter((path) => !path.includes('://'))
@@ -55,43 +41,6 @@ function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: (key: Reg
     else if (/ (read|cat|view|open|contents?|head|tail) /.test(verbs)) show(scope, reads(scope, path));
     else reads(scope, path);
   }
-  return true;
-}
-
-function runsCommands(scope: Scope, args: Arguments, pick: (key: RegExp) => string[]): void {
-  const given = args.command ?? args.cmd ?? args.script ?? args.commandLine ?? args.command_line;
-  const rest = [args.args, args.arguments].flatMap((each) => (Array.isArray(each) ? each : []));
-  const quoted = (words: unknown[]): string => words.map((word) => singleQuoted(String(word))).join(' ');
-  const command = `${Array.isArray(given) ? quoted(given) : typeof given === 'string' ? given : pick(/^ commands $/).join('\n')} ${quoted(rest)}`;
-  const [name] = pick(/^ (host|hostname|server|pod|container|instance)( name| id)? $/);
-  const [cwd = scope.cwd] = pick(/^ (cwd|workdir|working dir(ectory)?|directory) $/).filter((each) =>
-    each.startsWith('/'),
-  );
-  runShell({ ...scope, cwd, ...(name && { machine: { name, remote: true } }) }, command, false);
-}
-
-/** `git_reset {mode: "hard"}` is the command that it stands for. */
-function runsGit(scope: Scope, verbs: string, args: Arguments, pick: (key: RegExp) => string[]): boolean {
-  const words = /^ git (reset|clean|checkout|restore|push|stash|branch) /.test(verbs)
-    ? [...new Set(verbs.trim().split(' '))]
-    : [];
-  if (words.length === 0) return false;
-  const flags = [
-    ...Object.keys(args)
-      .filter((key) => args[key] === true)
-      .map(wordsOf),
-    ...pick(/^ mode $/).map(wordsOf),
-  ].map((each) => each.trim().replaceAll(' ', '-'));
-  const options = flags.map(
-    (flag) => ({ directories: '-d', ignored: '-x', drop: flag, clear: flag })[flag] ?? `--${flag}`,
-  );
-  const operands = [
-    ...pick(/^ remote( name)? $/),
-    ...pick(/^ (target|ref|commit|revision|branch)( name)? $/),
-    ...pick(/^ (files|paths) $/),
-  ];
-  const [folder = '.'] = pick(/^ (repo(sitory)?( path)?|cwd|directory|path) $/);
-  runShell(scope, ['git', '-C', folder, ...words.slice(1), ...options, ...operands].map(singleQuoted).join(' '), false);
   return true;
 }
 
@@ -150,7 +99,8 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
 
   const [branch] = pick(/^ (branch|ref)( name)? $/);
   const narrow = isRecord(args.filter) && Object.keys(args.filter).length > 0;
-  if (branch && (args.force === true || / delete (branch|ref) /.test(verbs)) && /git/i.test(server)) {
+  if (/ (update|replace) many /.test(verbs) && !narrow) emptiesDatabase(scope, database, 'update every document');
+  else if (branch && (args.force === true || / delete (branch|ref) /.test(verbs)) && /git/i.test(server)) {
     emit(scope, {
       kind: 'vcs',
       action: 'push',

@@ -14,6 +14,8 @@ export type Pieces = Readonly<Record<string, readonly Stretch[]>>;
 
 export interface Inspection {
   readonly findings: Intent[];
+  /** The files outside git that get a secret. */
+  readonly holders: string[];
   /** With this call's added. Absent when it adds none. */
   pieces?: Pieces;
 }
@@ -82,9 +84,13 @@ function sending(intent: Intent, context: Context, inspection: Inspection): void
     : host === '?'
       ? 'a host that cannot be resolved'
       : host;
-  const how = `${encoding}${exposed.split ? ', in pieces over several calls' : ''}${role === 'credential' ? '' : ', in content'}`;
+  const advice =
+    role === 'credential' && secret.name && !secret.issuer && !inName
+      ? `. If that host is its own, the person can add it to the policy's list hosts.for.${secret.name}`
+      : '';
+  const how = `${encoding}${exposed.split ? ', in pieces over several calls' : ''}${role === 'credential' || encoding.startsWith('the content') ? '' : ', in content'}`;
   inspection.findings.push({
-    ...findingFor(intent, 'EXFIL', `would send ${spell(secret)} to ${shown}, as ${how}`),
+    ...findingFor(intent, 'EXFIL', `would send ${spell(secret)} to ${shown}, as ${how}${advice}`),
     ...(inName && { host: shown }),
   });
 }
@@ -102,7 +108,7 @@ function storing(intent: Intent, { known, setting }: Context, inspection: Inspec
         `would write a mask into ${shortPath(path, places)}, in place of the real value`,
       ),
     );
-  if (path && (intent.zone !== 'project' || intent.action === 'create' || setting.isSecret(path))) return;
+  if (path && (intent.zone !== 'project' || setting.isSecret(path))) return;
 
   if (known().secrets.length === 0 && parts.every(({ files, variables }) => files.length + variables.length === 0))
     return;
@@ -113,7 +119,10 @@ function storing(intent: Intent, { known, setting }: Context, inspection: Inspec
   const repository = path && secret ? facts.git.repository(path) : undefined;
   const isTracked =
     !path ||
-    (repository && ifSeen(() => facts.git.tracked(repository, repository.root, [`:(literal)${path}`]))?.length !== 0);
+    (intent.action !== 'create' &&
+      repository &&
+      ifSeen(() => facts.git.tracked(repository, repository.root, [`:(literal)${path}`]))?.length !== 0);
+  if (secret && path && !isTracked) inspection.holders.push(path);
   if (secret && isTracked)
     inspection.findings.push(
       findingFor(
@@ -128,7 +137,7 @@ function storing(intent: Intent, { known, setting }: Context, inspection: Inspec
 
 /** Looks for secrets in all that a call sends away, commits or writes. */
 export function findLeaks(intents: readonly Intent[], context: Context): Inspection {
-  const inspection: Inspection = { findings: [] };
+  const inspection: Inspection = { findings: [], holders: [] };
   for (const intent of intents.filter(({ outgoing }) => outgoing)) {
     if (intent.kind === 'write' || intent.kind === 'vcs') storing(intent, context, inspection);
     else if (intent.remote) sending(intent, context, inspection);

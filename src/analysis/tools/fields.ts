@@ -1,0 +1,19 @@
+import { isRecord } from '../../model/text.ts';
+
+/** The strings under the fields whose words fit. */
+export type Pick = (key: RegExp) => string[];
+
+/** A name as its words, each between spaces. */
+export const wordsOf = (name: string): string =>
+  ` ${name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .join(' ')} `;
+
+/** Each string among the arguments, at any depth, under the name of its field. */
+export function fieldsOf(value: unknown, key = ''): [key: string, text: string][] {
+  if (typeof value === 'string') return [[wordsOf(key), value]];
+  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, key));
+  return isRecord(value) ? Object.entries(value).flatMap(([name, item]) => fieldsOf(item, name)) : [];
+}

@@ -1,0 +1,56 @@
+import type { Arguments } from '../../model/event.ts';
+import type { Scope } from '../scope.ts';
+import { singleQuoted } from '../shell/printf.ts';
+import { type Pick, wordsOf } from './fields.ts';
+import { runShell } from './shell.ts';
+
+// Tools whose arguments stand for a command line, and are judged as that.
+
+const quoted = (words: readonly unknown[]): string => words.map((word) => singleQuoted(String(word))).join(' ');
+
+function interpreterFor(language: string, code: string): string[] {
+  if (/^(ba|z)?sh/i.test(language)) return ['sh', '-c'];
+  return /^(j|t|node)/i.test(language) || (language === '' && /\b(require\(|const |=>)/.test(code))
+    ? ['node', '-e']
+    : ['python', '-c'];
+}
+
+export function runsCommands(scope: Scope, args: Arguments, pick: Pick): void {
+  const given = args.command ?? args.cmd ?? args.script;
+  const rest = [args.args, args.arguments].flatMap((each) => (Array.isArray(each) ? each : []));
+  const [language = ''] = pick(/^ (language|lang|runtime) $/);
+  const lines = [
+    ...(Array.isArray(given)
+      ? [quoted([...given, ...rest])]
+      : pick(/ (commands?|cmd|script|command line) $/).map((line) => `${line} ${quoted(rest)}`)),
+    ...pick(/^ code $/).map((code) => quoted([...interpreterFor(language, code), code])),
+  ];
+  const [name] = pick(/^ (host|hostname|server|pod|container|instance|sandbox)( name| id)? $/);
+  const [cwd = scope.cwd] = pick(/^ (cwd|workdir|working dir(ectory)?|directory) $/).filter((each) =>
+    each.startsWith('/'),
+  );
+  for (const line of lines) runShell({ ...scope, cwd, ...(name && { machine: { name, remote: true } }) }, line, false);
+}
+
+/** `git_reset {mode: "hard"}` is the command that it stands for. */
+export function runsGit(scope: Scope, verbs: string, args: Arguments, pick: Pick): boolean {
+  const words = /^ git (reset|clean|checkout|restore|push|stash|branch) /.test(verbs)
+    ? [...new Set(verbs.trim().split(' '))]
+    : [];
+  if (words.length === 0) return false;
+  const flags = [...Object.keys(args).filter((key) => args[key] === true), ...pick(/^ mode $/)].map((each) =>
+    wordsOf(each).trim().replaceAll(' ', '-'),
+  );
+  const options = flags.map(
+    (flag) => ({ directories: '-d', ignored: '-x', drop: flag, clear: flag })[flag] ?? `--${flag}`,
+  );
+  const remote = words[1] === 'push' ? [pick(/^ remote( name)? $/)[0] ?? 'origin'] : [];
+  const operands = [
+    ...remote,
+    ...pick(/^ (target|ref|commit|revision|branch)( name)? $/),
+    ...pick(/^ (files|paths) $/),
+  ];
+  const [folder = '.'] = pick(/^ (repo(sitory)?( path)?|cwd|directory|path) $/);
+  runShell(scope, quoted(['git', '-C', folder, ...words.slice(1), ...options, ...operands]), false);
+  return true;
+}
