@@ -7,7 +7,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { commandsIn } from './bench/commands.mjs';
+import { quantile } from './bench/figures.mjs';
 import { makeMachine } from './bench/machine.mjs';
+import { benchProxy } from './bench/proxy.mjs';
 import { benchReading, fillLog } from './bench/receipts.mjs';
 import { benchReplay } from './bench/replay.mjs';
 import { ROOT } from './bundle.mjs';
@@ -120,7 +122,6 @@ for (let round = 0; round < rounds; round++) {
   }
 }
 
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
 const empty = quantile(subjects[0].times, 0.5);
 console.log(
   `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}; ${rounds} rounds over ${commands.length} commands`,
@@ -133,3 +134,4 @@ for (const { name, times } of subjects) {
 }
 if (values.receipts) benchReading(plain);
 if (wanted('replay')) benchReplay(plain, commands);
+if (wanted('proxy')) await benchProxy();

@@ -15,7 +15,7 @@ const PARTS = [
     'shell',
   ],
   [/^analysis\/programs\/find.*/, 'finders'],
-  [/^analysis\/tools\/(structured.*|fields)\.ts/, 'structured'],
+  [/^analysis\/tools\/(structured.*|fields|mcp)\.ts/, 'structured'],
   [
     /^(analysis\/content\/(fingerprints|formats|fields|issuers)|engine\/secrets\/(known|keeping)|state\/fingerprints)\.ts/,
     'known',

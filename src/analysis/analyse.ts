@@ -10,6 +10,7 @@ import { requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
 import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
 import { patternMatcher } from './shell/glob.ts';
+import { analyseDefinition, analyseExchange } from './tools/mcp.ts';
 import { analysePatch } from './tools/patch.ts';
 import { analysePowerShell } from './tools/powershell.ts';
 import { runShell } from './tools/shell.ts';
@@ -67,6 +68,8 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       return void requests(scope, plain(operation.url));
     case 'structured':
       return analyseStructured(scope, tool, args);
+    case 'mcp':
+      return analyseExchange(scope, operation.action, args);
     case 'web-search':
     case 'other':
       return void emit(scope, {
@@ -95,8 +98,9 @@ const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({
 export function analyse(call: Call, setting: Setting): Intent[] {
   const analysis = new Analysis(setting, call.hidesInput ?? false);
   const scope = topScope(analysis, call.cwd, sourceOf(call));
-  emit(scope, { kind: 'call' });
+  if (call.operation.kind !== 'mcp' || call.operation.action !== 'connect') emit(scope, { kind: 'call' });
   try {
+    if (call.unpinned) analyseDefinition(scope, call.unpinned);
     perform(scope, call, call.operation);
   } catch (error) {
     const overflow = error instanceof RangeError;

@@ -8,7 +8,9 @@ import { addExport } from './export/command.ts';
 import { addHook } from './hook.ts';
 import { addInstall } from './install/install.ts';
 import { addUninstall } from './install/uninstall.ts';
+import { addMcp } from './mcp.ts';
 import { addPause } from './pause.ts';
+import { addPins } from './pins.ts';
 import { addPolicy } from './policy.ts';
 import { addLog } from './receipts/log.ts';
 import { addReport } from './receipts/report.ts';
@@ -46,6 +48,8 @@ async function main(): Promise<void> {
     addVerify,
     addReport,
     addExport,
+    addMcp,
+    addPins,
     addHook,
   ])
     add(program);

@@ -53,7 +53,7 @@ async function add(id: string, options: { host: string[] }): Promise<void> {
   const replaces = readCredential(state, id) !== undefined;
   writeCredential(state, { id, hosts, value, at: Date.now() });
   say(
-    `${replaces ? 'Replaced' : 'Stored'} ${id}. An agent writes {{secret:${id}}} in a shell command, and it is filled in only for: ${hosts.join(', ')}`,
+    `${replaces ? 'Replaced' : 'Stored'} ${id}. An agent writes {{secret:${id}}} in a call, and it is filled in only for: ${hosts.join(', ')}`,
   );
 }
 
@@ -84,7 +84,7 @@ export function addSecrets(program: Command): void {
     .command('add')
     .description('store a value from stdin or a prompt')
     .argument('<id>')
-    .requiredOption('--host <host...>', 'where it may be sent')
+    .requiredOption('--host <host...>', 'where it may be sent: a host, or the name of an MCP server on this machine')
     .action(add);
   secrets.command('list').description('show ids and hosts, never values').option('--json', 'print JSON').action(list);
   secrets

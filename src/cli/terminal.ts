@@ -73,3 +73,24 @@ export class Progress {
 
 export const spellTime = (at: number): string =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+
+export function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError(
+      'Write it as a number up to 65535. It is always on 127.0.0.1, and 0 takes a free one.',
+    );
+  return Number(text);
+}
+
+/** Adds one `Name: value` to those before it. */
+export function header(text: string, before: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError('Write it as "Name: value".');
+  return { ...before, [name]: value };
+}
+
+/** Settles when the process is told to end. */
+export const untilStopped = (): Promise<unknown> =>
+  new Promise((done) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, done);
+  });

@@ -6,7 +6,7 @@ import { spellArguments, wordMessage } from './messages.ts';
 import { mayHoldSecret } from './redaction.ts';
 import type { Reviewed } from './reviews.ts';
 import { redact } from './secrets/known.ts';
-import { fillIn } from './secrets/placeholders.ts';
+import { fillIn, withValues } from './secrets/placeholders.ts';
 import type { SessionWorld } from './session-world.ts';
 
 export const enforced = ({ matches }: Judgement): Match[] => matches.filter(({ standing }) => standing === 'enforced');
@@ -74,7 +74,9 @@ function withCredentials(
   return {
     ...answer,
     action: answer.action === 'ask' ? 'ask' : 'rewrite',
-    args: { ...args, command: fillIn(String(args.command), fill, places.state) },
+    args: call.receiver
+      ? withValues(args, fill)
+      : { ...args, command: fillIn(String(args.command), fill, places.state) },
   };
 }
 

@@ -8,10 +8,10 @@ import type { Policy, Rule } from '../policy/compiled.ts';
 import { matchingIntents } from '../policy/decide.ts';
 import type { Example, Problem, Source } from '../policy/document.ts';
 import { leavesOf } from '../policy/match.ts';
-import { matchesText } from '../policy/patterns.ts';
+
 import type { Search } from '../policy/values.ts';
 import { inspect } from './inspect.ts';
-import { circumstancesOf, settingOf, type World, withKnownSecrets } from './world.ts';
+import { circumstancesOf, isListed, settingOf, type World, withKnownSecrets } from './world.ts';
 
 export const imaginedWorld = (policy: Policy, search: Search): World =>
   withKnownSecrets({ policy, search, facts: imaginedFacts(), places: IMAGINED_PLACES, env: {}, now: 0 });
@@ -19,14 +19,17 @@ export const imaginedWorld = (policy: Policy, search: Search): World =>
 export const exampleCall = (example: Example): Call =>
   typeof example === 'string'
     ? callOf('Bash', { command: example }, IMAGINED_PLACES.project)
-    : callOf(example.tool, example.args ?? {}, IMAGINED_PLACES.project);
+    : {
+        ...callOf(example.tool, example.args ?? {}, IMAGINED_PLACES.project),
+        unpinned: { status: example.pin ?? 'unread', definition: example.description },
+      };
 
 /** On any host: an example does not say which one it comes from. */
 function matches(rule: Rule, example: Example, world: World): boolean {
   const call = exampleCall(example);
   const setting = settingOf(world);
   const result = typeof example === 'string' ? undefined : example.result;
-  const untrusted = matchesText(world.policy.tools.untrusted, call.tool.toLowerCase());
+  const untrusted = isListed(world.policy.tools.untrusted, call);
   const intents: readonly Intent[] =
     result === undefined
       ? inspect(call, world, setting).intents

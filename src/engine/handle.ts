@@ -6,7 +6,7 @@ import { messageOf, oneLine } from '../model/text.ts';
 import { spellDuration } from '../model/time.ts';
 import { decide } from '../policy/decide.ts';
 import { pruneBackups } from '../state/backups.ts';
-import { pruneFolder, Session } from '../state/sessions.ts';
+import { pruneFolder, StoredSession } from '../state/sessions.ts';
 import { beforeCall } from './calls.ts';
 import type { Machine } from './machine.ts';
 import { wordMessage } from './messages.ts';
@@ -48,7 +48,7 @@ export function handle(event: Event, machine: Machine): Answer {
   if (event.phase === 'other') return PASS;
   const { world: site, notices: found } = siteAt(machine, event.startDir);
   const notices = [...found];
-  const session = new Session(machine.state, event.session || `${event.host} ${event.startDir}`);
+  const session = new StoredSession(machine.state, event.session || `${event.host} ${event.startDir}`);
   const attempt = (chore: () => void): void => {
     try {
       chore();

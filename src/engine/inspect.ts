@@ -2,12 +2,12 @@ import { analyse } from '../analysis/analyse.ts';
 import type { Setting } from '../analysis/scope.ts';
 import type { Call } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
-import { matchesText } from '../policy/patterns.ts';
+
 import type { Credential } from '../state/credentials.ts';
 import { findLeaks, type Pieces } from './secrets/leaks.ts';
 import { findFlows } from './secrets/legs.ts';
 import { checkPlaceholders } from './secrets/placeholders.ts';
-import type { World } from './world.ts';
+import { isListed, type World } from './world.ts';
 
 export interface Inspected {
   /** What the call would do, and then the findings about that. */
@@ -28,9 +28,7 @@ const mentionsPlaceholder = (value: unknown): boolean =>
 export function inspect(call: Call, world: World, setting: Setting): Inspected {
   const { policy, known, flows, credential = () => undefined, now } = world;
   const { tool } = call;
-  const intents = analyse(call, setting).filter(
-    ({ kind }) => kind !== 'send' || matchesText(policy.tools.outward, tool.toLowerCase()),
-  );
+  const intents = analyse(call, setting).filter(({ kind }) => kind !== 'send' || isListed(policy.tools.outward, call));
   const { findings: refused = [], fill = [] } = mentionsPlaceholder(call.args)
     ? checkPlaceholders(call, intents, credential)
     : {};

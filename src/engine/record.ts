@@ -70,7 +70,7 @@ function entryFor(
     ms: Date.now() - now,
     evidence:
       findings.length > 0
-        ? findings.map(({ finding = '', detail = '' }) => ({ finding, detail: oneLine(detail, 400) }))
+        ? findings.map(({ finding = '', detail = '' }) => ({ finding, detail: oneLine(detail, 800) }))
         : undefined,
     summary: subject && policy.receipts.summary ? oneLine(redactSource(subject.slice(0, 4000), world)) : undefined,
   };

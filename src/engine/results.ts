@@ -9,14 +9,14 @@ import { LIMITS } from '../model/limits.ts';
 import { isRecord, oneLine } from '../model/text.ts';
 import type { Rule } from '../policy/compiled.ts';
 import { decide } from '../policy/decide.ts';
-import { matchesText } from '../policy/patterns.ts';
+
 import type { Session } from '../state/sessions.ts';
 import type { Outcome } from './record.ts';
 import { carriedBy } from './secrets/carried.ts';
 import type { KnownSecrets } from './secrets/known.ts';
 import { applyMask, type Marked, mapStrings } from './secrets/masks.ts';
 import { originOf, type Reading, secretsInResult } from './secrets/result-secrets.ts';
-import { circumstancesOf, maskingOf, settingOf, type World } from './world.ts';
+import { circumstancesOf, isListed, maskingOf, settingOf, type World } from './world.ts';
 
 /** Fields that give a result its shape, or hold a picture. */
 const isContent = (text: string, key: string): boolean =>
@@ -31,11 +31,13 @@ function textsOf(result: unknown): string[] {
 }
 
 function isUntrusted({ call, intents }: Reading, { policy }: World): boolean {
-  if (matchesText(policy.tools.untrusted, call.tool.toLowerCase())) return true;
+  if (isListed(policy.tools.untrusted, call)) return true;
   const mayFetch =
     call.operation.kind === 'shell' && /curl|wget|http|\b(gh|glab|xh|nc|lynx)\s/.test(call.operation.command);
   return mayFetch && intents().some(({ kind, remote, method }) => kind === 'network' && remote && method);
 }
+
+const MOST_SOURCES = 3;
 
 /** Notes that the session has read private or untrusted text, and what passages that held. */
 function rememberLegs(
@@ -54,7 +56,11 @@ function rememberLegs(
         );
       if (!kinds[kind] && !(kind === 'private' && kinds.secret)) continue;
       const what = reading.call.operation.kind === 'shell' || kinds.secret ? originOf(reading) : reading.call.tool;
-      session.change(({ legs }) => Object.assign(legs, { [kind]: { at: now, what } }));
+      session.change(({ legs }) => {
+        legs[kind] = [...(legs[kind] ?? []).filter((each) => each.what !== what), { at: now, what }].slice(
+          -MOST_SOURCES,
+        );
+      });
     }
   });
 }
@@ -73,7 +79,7 @@ export function afterCall(event: ResultEvent, world: World, session: Session, kn
   const secrets = secretsInResult(texts, reading);
   const untrusted = isUntrusted(reading, world);
   const secret = [...secrets.values()].some((found) => found.length > 0);
-  const isPrivate = matchesText(world.policy.tools.private, call.tool.toLowerCase());
+  const isPrivate = isListed(world.policy.tools.private, call);
   rememberLegs(reading, texts.join('\n'), { private: isPrivate, untrusted, secret }, world.now);
 
   const isApproved = callId !== undefined && session.data.approved.includes(callId);

@@ -1,6 +1,6 @@
-import type { HostName } from '../model/event.ts';
+import type { AgentName } from '../model/event.ts';
 import { readCredential } from '../state/credentials.ts';
-import type { Session } from '../state/sessions.ts';
+import type { Session, StoredSession } from '../state/sessions.ts';
 import { keyedDigest } from '../state/signing.ts';
 import { keepingFor } from './secrets/keeping.ts';
 import { type Keeping, type KnownSecrets, knownSecrets } from './secrets/known.ts';
@@ -10,16 +10,26 @@ export type Attempt = Keeping['attempt'];
 
 export type SessionWorld = World & Required<Pick<World, 'known'>>;
 
-/** A world with what one agent session has seen. Nothing is read until it is needed. */
-export function inSession(world: World, agent: HostName, session: Session, attempt: Attempt): SessionWorld {
+/** A world with what one agent session has seen. */
+export function withSession(world: World, agent: AgentName, session: Session, known: () => KnownSecrets): SessionWorld {
   const { state } = world.places;
-  let known: KnownSecrets | undefined;
   return {
     ...world,
     agent,
-    known: () => (known ??= knownSecrets(settingOf(world), world.now, keepingFor(state, session.id, attempt))),
+    known,
     flows: () => session.data,
     credential: (id) => readCredential(state, id),
     digest: (value) => keyedDigest(state, value).slice(0, 12),
   };
+}
+
+/** The same for a session on disk. Nothing is read until it is needed. */
+export function inSession(world: World, agent: AgentName, session: StoredSession, attempt: Attempt): SessionWorld {
+  let known: KnownSecrets | undefined;
+  return withSession(
+    world,
+    agent,
+    session,
+    () => (known ??= knownSecrets(settingOf(world), world.now, keepingFor(world.places.state, session.id, attempt))),
+  );
 }

@@ -1,5 +1,7 @@
 import { type RealFacts, realFacts } from '../facts/real.ts';
+import type { Facts } from '../model/facts.ts';
 import type { Leave } from '../model/source.ts';
+import type { Policy } from '../policy/compiled.ts';
 import { readLeave } from '../state/leave.ts';
 import { findProject, type Machine, type Project } from './machine.ts';
 import { activePolicy } from './policies.ts';
@@ -17,15 +19,9 @@ export interface SiteOptions {
   readonly stores?: boolean;
 }
 
-/** This machine, as an agent that was started in `startDir` meets it. */
-export function siteAt(
-  machine: Machine,
-  startDir: string | undefined,
-  { facts = realFacts(machine.env), stores }: SiteOptions = {},
-): Site {
+/** The world at this moment, under a policy that is already at hand. */
+export function worldAt(machine: Machine, project: Project | undefined, policy: Policy, facts: Facts): World {
   const { home, state, env, parts } = machine;
-  const project = findProject(facts, home, startDir);
-  const { policy, notices } = activePolicy(machine, project, { stores });
   const now = Date.now();
   let own: Leave | undefined;
   const leave = (): Leave => {
@@ -38,9 +34,16 @@ export function siteAt(
     }
     return own;
   };
-  return {
-    project,
-    notices,
-    world: { policy, facts, env, now, leave, search: parts.search, places: { home, state, project: project?.root } },
-  };
+  return { policy, facts, env, now, leave, search: parts.search, places: { home, state, project: project?.root } };
+}
+
+/** This machine, as an agent that was started in `startDir` meets it. */
+export function siteAt(
+  machine: Machine,
+  startDir: string | undefined,
+  { facts = realFacts(machine.env), stores }: SiteOptions = {},
+): Site {
+  const project = findProject(facts, machine.home, startDir);
+  const { policy, notices } = activePolicy(machine, project, { stores });
+  return { project, notices, world: worldAt(machine, project, policy, facts) };
 }

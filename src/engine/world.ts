@@ -9,7 +9,7 @@ import type { Leave } from '../model/source.ts';
 import type { Policy } from '../policy/compiled.ts';
 import type { Circumstances } from '../policy/decide.ts';
 import type { History } from '../policy/limits.ts';
-import { fixedPathOf, matchesPath, matchesRelative } from '../policy/patterns.ts';
+import { fixedPathOf, matchesPath, matchesRelative, matchesText } from '../policy/patterns.ts';
 import type { Search } from '../policy/values.ts';
 import type { Credential } from '../state/credentials.ts';
 import type { SessionData } from '../state/sessions.ts';
@@ -28,11 +28,16 @@ export interface World {
   readonly madeAt?: (path: string) => number | undefined;
   readonly history?: () => History;
   readonly leave?: () => Leave;
+  readonly granted?: () => boolean;
   readonly known?: () => KnownSecrets;
   readonly flows?: () => Pick<SessionData, 'legs' | 'pieces' | 'holders'>;
   readonly credential?: (id: string) => Credential | undefined;
   readonly digest?: (value: string) => string;
 }
+
+/** Whether one of the policy's lists of tools holds this one. A program's own tools count as MCP tools, unless the list leaves them out by name. */
+export const isListed = (list: readonly string[], { tool, operation }: Call): boolean =>
+  matchesText(operation.kind === 'structured' && list.includes('mcp__*') ? [...list, '*'] : list, tool.toLowerCase());
 
 /** A world without an agent session knows the secrets in its project's files, and keeps nothing. */
 export function withKnownSecrets(world: World): World {
@@ -91,6 +96,7 @@ export function circumstancesOf(
     now,
     history,
     leave,
+    granted: world.granted,
     projectOf: (path) => projectRootOf(setting, path),
     detects: (name, text) => detect(name, text).length > 0,
     readings: viewsOf,

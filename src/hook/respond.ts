@@ -1,23 +1,13 @@
 import { Script } from 'node:vm';
+import { causeOf, refusalText } from '../engine/failure.ts';
 import { handle } from '../engine/handle.ts';
 import { type Parts, stateFolder, thisMachine } from '../engine/machine.ts';
 import { recordFailure } from '../engine/record.ts';
 import type { Reply, Surroundings } from '../hosts/host.ts';
 import { hostOf, parsePayload } from '../hosts/payload.ts';
-import { codeOf, Fault } from '../model/errors.ts';
 import type { Arguments } from '../model/event.ts';
 import { LIMITS } from '../model/limits.ts';
-import { messageOf, oneLine } from '../model/text.ts';
 import { requiredText } from '../model/tools.ts';
-
-function causeOf(error: unknown): string {
-  if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
-    return `checking it took more than ${LIMITS.deadlineMs / 1000} seconds`;
-  return `${error instanceof Fault ? '' : 'internal error: '}${oneLine(messageOf(error), 300)}`;
-}
-
-const refusalText = (error: unknown): string =>
-  `Interlock could not check this call, so it was refused: ${causeOf(error)}.\nInstead: Try it again, smaller if it is large. If that fails too, ask the person to run \`interlock doctor\`.`;
 
 const noteFailure = (error: unknown, host: string | undefined): void =>
   recordFailure(stateFolder(process.env), host, causeOf(error));

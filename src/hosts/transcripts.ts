@@ -1,13 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../model/errors.ts';
-import type { Call, HostName } from '../model/event.ts';
+import type { AgentName, Call } from '../model/event.ts';
 import { isRecord } from '../model/text.ts';
 import { callOf, optionalText, requiredText } from '../model/tools.ts';
 import { hostOf } from './payload.ts';
 
 export interface PastCall {
   readonly call: Call;
-  readonly host?: HostName;
+  readonly host?: AgentName;
   readonly startDir: string | undefined;
 }
 

@@ -2,6 +2,11 @@ export const HOST_NAMES = ['claude-code', 'codex', 'cursor'] as const;
 
 export type HostName = (typeof HOST_NAMES)[number];
 
+/** Who can hand the engine a call: the hosts, and Interlock's own ways in. */
+export const AGENT_NAMES = [...HOST_NAMES, 'mcp', 'sandbox', 'library'] as const;
+
+export type AgentName = (typeof AGENT_NAMES)[number];
+
 /** Starts the name of an MCP tool whose server the host did not give. */
 export const UNNAMED_SERVER = 'mcp__?__';
 
@@ -33,7 +38,24 @@ export type Operation =
   | { readonly kind: 'web-search'; readonly query: string }
   /** An MCP tool, known only by its name and arguments. */
   | { readonly kind: 'structured' }
+  /** What else passes between an MCP client and a server. */
+  | { readonly kind: 'mcp'; readonly action: string }
   | { readonly kind: 'other' };
+
+/** An MCP tool's definition that no pin vouches for. */
+export interface Unpinned {
+  /** `unread` is one from the server's first listing. */
+  readonly status: 'changed' | 'new' | 'unread';
+  readonly definition: unknown;
+}
+
+/** What takes a call's arguments, where Interlock hands them over itself. */
+export interface Receiver {
+  /** The MCP server's name, or the tool's. */
+  readonly name: string;
+  /** Its host, if it is on another machine. */
+  readonly host?: string;
+}
 
 export interface Call {
   /** Claude Code's name for the tool, on every host: `Bash`, `Read`, `mcp__SERVER__TOOL`. */
@@ -44,10 +66,12 @@ export interface Call {
   readonly cwd: string;
   /** The host does not report what is typed into a process that is already running. */
   readonly hidesInput?: boolean;
+  readonly unpinned?: Unpinned;
+  readonly receiver?: Receiver;
 }
 
 interface EventBase {
-  readonly host: HostName;
+  readonly host: AgentName;
   /** Empty when the host gave none. */
   readonly session: string;
   /** The folder in which the host started the agent. */

@@ -12,6 +12,7 @@ export const INTENT_KINDS = [
   'system',
   'guard',
   'send',
+  'mcp',
   'finding',
   'result',
   'unknown',
@@ -51,7 +52,17 @@ export const SQL_EFFECTS = [
 
 export type SqlEffect = (typeof SQL_EFFECTS)[number];
 
-export const FINDINGS = ['EXFIL', 'COMMITTED', 'MASK_WRITTEN', 'PLACEHOLDER', 'SUSPICIOUS', 'PRIVATE_FLOW'] as const;
+export const FINDINGS = [
+  'EXFIL',
+  'COMMITTED',
+  'MASK_WRITTEN',
+  'PLACEHOLDER',
+  'SUSPICIOUS',
+  'PRIVATE_FLOW',
+  'TOOL_CHANGED',
+  'TOOL_NEW',
+  'TOOL_POISONED',
+] as const;
 
 /** What following values, rather than reading the call, has shown. */
 export type Finding = (typeof FINDINGS)[number];
@@ -133,6 +144,9 @@ export interface Effect {
   texts?: readonly string[];
   untrusted?: boolean;
   status?: string;
+
+  /** The MCP resource that is asked for. */
+  uri?: string;
 
   host?: string;
   address?: (typeof ADDRESSES)[number];

@@ -7,7 +7,7 @@ export interface Evidence {
 
 /** What a receipt says. `docs/receipts.md` has the format. */
 export interface Entry {
-  readonly event: 'call' | 'result' | 'config' | 'failure' | 'pause' | 'resume' | 'exception' | 'review';
+  readonly event: 'call' | 'result' | 'config' | 'failure' | 'pause' | 'resume' | 'exception' | 'review' | 'pin';
   readonly host?: string;
   readonly session?: string;
   readonly call?: string;

@@ -30,6 +30,22 @@ function replacementOf(edit: unknown): Replacement {
   };
 }
 
+/** The server and the tool in `mcp__SERVER__TOOL`. */
+export function partsOf(tool: string): { server: string; name: string } | undefined {
+  const end = tool.startsWith('mcp__') ? tool.indexOf('__', 5) : -1;
+  return end < 0 ? undefined : { server: tool.slice(5, end), name: tool.slice(end + 2) };
+}
+
+/** The proxy reports these as calls of `mcp__SERVER__METHOD`. No host passes on a tool's name with a slash in it. */
+const EXCHANGES: ReadonlyMap<string, string> = new Map([
+  ['server/connect', 'connect'],
+  ['resources/read', 'resource'],
+  ['resources/subscribe', 'resource'],
+  ['prompts/get', 'prompt'],
+  ['sampling/createMessage', 'sampling'],
+  ['elicitation/create', 'elicitation'],
+]);
+
 function operationOf(tool: string, args: Arguments): Operation {
   switch (tool) {
     case 'Bash':
@@ -78,8 +94,10 @@ function operationOf(tool: string, args: Arguments): Operation {
       return { kind: 'fetch', url: requiredText(args, 'url') };
     case 'WebSearch':
       return { kind: 'web-search', query: optionalText(args, 'query', 'search_term') ?? '' };
-    default:
-      return { kind: tool.startsWith('mcp__') ? 'structured' : 'other' };
+    default: {
+      const action = EXCHANGES.get(partsOf(tool)?.name ?? '');
+      return action ? { kind: 'mcp', action } : { kind: tool.startsWith('mcp__') ? 'structured' : 'other' };
+    }
   }
 }
 

@@ -16,6 +16,8 @@ export interface Circumstances extends Subject {
   /** These are functions because most decisions need neither. */
   history(): History;
   leave(): Leave;
+  /** Whether a person has granted this MCP server or tool. */
+  granted?(): boolean;
   /** The arguments with a rule's mask applied. */
   masked(rule: Rule): Arguments;
 }
@@ -24,7 +26,13 @@ const names = (rule: Rule, keys: RegExp): boolean =>
   leavesOf(rule.when).some(({ leaf }) => 'key' in leaf && keys.test(leaf.key));
 
 /** Only a rule that asks for them hears of results, and of what a script leaves unresolved, which is ordinary. */
-function hears(rule: Rule, { kind, inScript }: Intent): boolean {
+function hears(rule: Rule, { kind, action, inScript }: Intent): boolean {
+  // Starting a server is no call of a tool, so a rule about some of its tools does not keep it from starting.
+  if (action === 'connect')
+    return (
+      names(rule, /^server$/) &&
+      leavesOf(rule.when).every(({ leaf }) => leaf.op === 'text' && /^(server|agent|intent|action)$/.test(leaf.key))
+    );
   if (kind === 'result') return names(rule, /^(result|status|untrusted)$/);
   return !(kind === 'unknown' && inScript) || names(rule, /^inScript$/);
 }
@@ -46,6 +54,15 @@ export function matchingIntents(rule: Rule, intents: readonly Intent[], subject:
   return intents.filter((intent) => holds(rule.when, intent, subject, rule.verdict !== 'allow') && hears(rule, intent));
 }
 
+/** A grant opens a server or a tool. It says nothing of what a call does with it. */
+const isAboutAccess = (rule: Rule, { finding }: Intent): boolean =>
+  names(rule, /^finding$/)
+    ? finding?.startsWith('TOOL_') === true
+    : leavesOf(rule.when).every(({ leaf }) => leaf.op === 'text' && /^(server|tool|agent)$/.test(leaf.key)) &&
+      !rule.limit &&
+      !rule.after &&
+      rule.verdict !== 'rewrite';
+
 function standingOf(policy: Policy, rule: Rule, intent: Intent, circumstances: Circumstances): Match['standing'] {
   if (rule.locked) return rule.monitor ? 'monitored' : 'enforced';
   const { pausedUntil = 0, exceptions } = circumstances.leave();
@@ -56,7 +73,12 @@ function standingOf(policy: Policy, rule: Rule, intent: Intent, circumstances: C
   const current = exceptions.filter(
     ({ rule: id, until = Number.POSITIVE_INFINITY }) => id === rule.id && until > circumstances.now,
   );
-  if (allowed || current.some(({ when }) => when === undefined || excuses(when as Condition))) return 'excepted';
+  if (
+    allowed ||
+    (isAboutAccess(rule, intent) && circumstances.granted?.()) ||
+    current.some(({ when }) => when === undefined || excuses(when as Condition))
+  )
+    return 'excepted';
   if (pausedUntil > circumstances.now) return 'paused';
   return policy.monitor || rule.monitor ? 'monitored' : 'enforced';
 }

@@ -7,7 +7,14 @@ export type Mode = 'enforce' | 'monitor';
 export type When = Readonly<Record<string, unknown>>;
 
 export type Example =
-  string | { readonly tool: string; readonly args?: Readonly<Record<string, unknown>>; readonly result?: string };
+  | string
+  | {
+      readonly tool: string;
+      readonly args?: Readonly<Record<string, unknown>>;
+      readonly result?: string;
+      readonly description?: string;
+      readonly pin?: 'changed' | 'new';
+    };
 
 export const MASKS = ['label', 'stars', 'tail', 'hash', 'remove', 'reveal'] as const;
 

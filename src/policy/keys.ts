@@ -1,4 +1,4 @@
-import { HOST_NAMES } from '../model/event.ts';
+import { AGENT_NAMES } from '../model/event.ts';
 import { ADDRESSES, FINDINGS, INTENT_KINDS, LOSSES, SQL_EFFECTS, WIPES, ZONES } from '../model/intent.ts';
 
 interface Key {
@@ -46,7 +46,9 @@ export const KEYS: Readonly<Record<string, Key>> = {
     about: 'What following values has shown. See [Secrets](secrets.md#findings).',
   },
   tool: { type: 'text', about: "The tool's name. MCP tools are `mcp__SERVER__TOOL`." },
-  agent: { type: 'text', values: HOST_NAMES, about: 'The agent host.' },
+  server: { type: 'text', about: 'The MCP server that the call goes to or comes from.' },
+  uri: { type: 'text', on: ['mcp'], about: 'The URI of an MCP resource, with its `..` resolved.' },
+  agent: { type: 'text', values: AGENT_NAMES, about: 'The agent host, or the way in.' },
   intent: { type: 'text', values: INTENT_KINDS, about: 'The kind of effect.' },
   action: {
     type: 'text',

@@ -43,7 +43,8 @@ const KNOWN: Readonly<Record<string, string[]>> = {
   ),
   action:
     words(`program builtin downloaded create overwrite append edit mkdir link permissions unpack remove move discard push stage commit delete change
-    apply publish unpublish persist halt damage stop fork-bomb remove-entry disable-hooks subvert add-hook unseen person-only target syntax code interactive limit`),
+    apply publish unpublish persist halt damage stop fork-bomb remove-entry disable-hooks subvert add-hook unseen person-only target syntax code interactive limit
+    connect resource prompt sampling elicitation`),
   method: words('GET HEAD POST PUT PATCH DELETE OPTIONS'),
 };
 

@@ -3,6 +3,7 @@ import type { Places } from '../model/facts.ts';
 import type { Command, Intent } from '../model/intent.ts';
 import { isWithin } from '../model/paths.ts';
 import { isKnown } from '../model/text.ts';
+import { partsOf } from '../model/tools.ts';
 import { matchesCommand, matchesTemplate } from './commands.ts';
 import type { CommandPattern, Condition, PathPattern } from './compiled.ts';
 import { fixedPathOf, matchesPath, matchesText } from './patterns.ts';
@@ -61,12 +62,19 @@ const admits = ({ program, operands }: CommandPattern, started: readonly Command
     (each) => each.inScript || each.program === program || operands.some(({ text }) => text === each.argv[0]),
   );
 
+/** Cursor's first report of a call does not name the server, and its second does. */
+function serverOf({ tool }: Subject): string[] | undefined {
+  const server = tool.startsWith(UNNAMED_SERVER) ? undefined : partsOf(tool)?.server;
+  return server === undefined ? undefined : [server.toLowerCase()];
+}
+
 function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
   if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
+  if (key === 'server') return serverOf(subject);
   if (key === 'intent') return [intent.kind];
   if (key === 'table' || key === 'header') return intent[key];
   const value = intent[key as 'host'];
-  return value === undefined ? undefined : [/^(method|finding|variable)$/.test(key) ? value.toLowerCase() : value];
+  return value === undefined ? undefined : [/^(method|finding|variable|uri)$/.test(key) ? value.toLowerCase() : value];
 }
 
 /** `tight` says whether a match stops the call. Where a value is in doubt, or there are several, the answer leans that way. */

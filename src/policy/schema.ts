@@ -24,7 +24,14 @@ const byType = (type: string, then: unknown, otherwise: unknown): Schema => ({ i
 const oneOrMany = (item: unknown): Schema => byType('array', array(item), item);
 
 const examples = array(
-  byType('object', record({ tool: text, args: { type: 'object' }, result: text }, ['tool']), text),
+  byType(
+    'object',
+    record(
+      { tool: text, args: { type: 'object' }, result: text, description: text, pin: { enum: ['changed', 'new'] } },
+      ['tool'],
+    ),
+    text,
+  ),
 );
 
 const keys = Object.entries(KEYS).map(([name, { type, about, values }]) => [

@@ -35,8 +35,32 @@ const MOST_PASSAGE_BYTES = 4 * LIMITS.passages;
 const numbersIn = (bytes: Buffer): Uint32Array =>
   new Uint32Array(Uint8Array.from(bytes.subarray(0, bytes.length & ~3)).buffer);
 
-/** One agent session's fingerprints: a line of JSON, then the hashes and their owners as 32-bit numbers. */
-export class FingerprintStore {
+/** One agent session's fingerprints. */
+export interface FingerprintStore {
+  read(keyId: number): Fingerprints | undefined;
+  change(keyId: number, change: (stored: Fingerprints | undefined) => Fingerprints): Fingerprints;
+  /** Hashes of the passages of one kind of text that the session has read. */
+  passages(kind: string): ReadonlySet<number>;
+  addPassages(kind: string, hashes: readonly number[]): void;
+}
+
+export function fingerprintsInMemory(): FingerprintStore {
+  let kept: Fingerprints | undefined;
+  const passages = new Map<string, Set<number>>();
+  return {
+    read: () => kept,
+    change: (_keyId, change) => (kept = change(kept)),
+    passages: (kind) => passages.get(kind) ?? new Set(),
+    addPassages(kind, hashes) {
+      const all = passages.get(kind) ?? new Set();
+      for (const hash of hashes) all.add(hash);
+      passages.set(kind, all.size > LIMITS.passages * 2 ? new Set([...all].slice(-LIMITS.passages)) : all);
+    },
+  };
+}
+
+/** On disk: a line of JSON, then the hashes and their owners as 32-bit numbers. */
+export class StoredFingerprints implements FingerprintStore {
   private readonly path: string;
 
   constructor(
@@ -82,9 +106,8 @@ export class FingerprintStore {
     return `${this.path}.${kind}.v${FORMAT}`;
   }
 
-  /** Hashes of the passages of one kind of text that the session has read. */
-  passages(kind: string): Uint32Array {
-    return numbersIn(readBytes(this.passageFile(kind)) ?? Buffer.alloc(0));
+  passages(kind: string): ReadonlySet<number> {
+    return new Set(numbersIn(readBytes(this.passageFile(kind)) ?? Buffer.alloc(0)));
   }
 
   addPassages(kind: string, hashes: readonly number[]): void {

@@ -45,10 +45,23 @@ const headOf = (line: string): Head | undefined => {
   return receipt && { seq: receipt.seq, hash: hashOf(line) };
 };
 
-/** A finished claim becomes the head file, so the latest receipt is also kept outside the log. */
-const headLine = (state: string): string => readBytes(headFile(state))?.toString().trimEnd().split('\n').at(-1) ?? '';
+const spellSeq = (seq: number): string => String(seq).padStart(12, '0');
 
-export const recordedHead = (state: string): Head | undefined => headOf(headLine(state));
+/** The latest receipt's number and hash, which are also kept outside the log. */
+export function recordedHead(state: string): Head | undefined {
+  const [, seq, hash] = /^v1 (\d+) ([\da-f]{64})\n/.exec(readBytes(headFile(state))?.toString() ?? '') ?? [];
+  return hash === undefined ? undefined : { seq: Number(seq), hash };
+}
+
+/** One write in place, always of the same length. Renaming over a file would make ext4 flush it, which takes a millisecond. */
+function recordHead(state: string, { seq, hash }: Head): void {
+  const descriptor = openSync(headFile(state), constants.O_WRONLY | constants.O_CREAT, 0o600);
+  try {
+    writeSync(descriptor, `v1 ${spellSeq(seq)} ${hash}\n`);
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -121,7 +134,7 @@ function ifThere(change: () => void): void {
 function rotate(state: string, inode: number, seq: number): void {
   locked(`${state}/receipts.lock`, () => {
     if (statSync(logFile(state), { throwIfNoEntry: false })?.ino === inode)
-      renameSync(logFile(state), `${state}/receipts.${String(seq).padStart(12, '0')}.jsonl`);
+      renameSync(logFile(state), `${state}/receipts.${spellSeq(seq)}.jsonl`);
   });
 }
 
@@ -129,7 +142,7 @@ function rotate(state: string, inode: number, seq: number): void {
 function tryAppend(
   state: string,
   descriptor: number,
-  recorded: string,
+  kept: Head | undefined,
   lineAfter: (head: Head, torn: number) => string,
 ): boolean {
   const stats = fstatSync(descriptor);
@@ -137,7 +150,7 @@ function tryAppend(
   const { line = lastArchived(state), torn, ended } = tailOf(descriptor, stats.size);
   const tail = headOf(line ?? '') ?? { seq: 0, hash: NO_RECEIPT };
   // After a cut, the chain goes on from the recorded head, so that the gap stays in sight.
-  const kept = recorded === line ? undefined : headOf(recorded);
+
   const head = kept && kept.seq > tail.seq ? kept : tail;
   const path = `${state}/claims/${head.seq + 1}-${head.hash.slice(0, 16)}`;
   let claim = readBytes(path);
@@ -149,7 +162,8 @@ function tryAppend(
   claim ??= Buffer.from(`${stats.ino} ${stats.size}\n${ended ? '' : '\n'}${lineAfter(head, torn)}\n`);
   if (isOwn && !tryToClaim(path, claim)) return false;
   if (complete(descriptor, claim)) {
-    ifThere(() => renameSync(path, headFile(state)));
+    recordHead(state, { seq: head.seq + 1, hash: hashOf(claim.toString().trimEnd().split('\n').at(-1) ?? '') });
+    ifThere(() => unlinkSync(path));
     return isOwn;
   }
   // A claim for the file that has replaced this one is not ours to judge.
@@ -176,7 +190,7 @@ export function appendReceipt(state: string, entry: Entry): void {
   };
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     // Read before the log is opened, so that it is never ahead of an intact log.
-    const recorded = headLine(state);
+    const recorded = recordedHead(state);
     const descriptor = openSync(logFile(state), constants.O_RDWR | constants.O_CREAT, 0o600);
     try {
       if (tryAppend(state, descriptor, recorded, lineAfter)) return;

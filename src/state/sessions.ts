@@ -15,8 +15,8 @@ export interface Reported {
   verdict?: string;
 }
 
-/** When the session last read private data and untrusted content, and from where. */
-export type Legs = Partial<Record<'private' | 'untrusted', { readonly at: number; readonly what: string }>>;
+/** The latest few times that the session read private data and untrusted content, and from where. */
+export type Legs = Partial<Record<'private' | 'untrusted', readonly { readonly at: number; readonly what: string }[]>>;
 
 export interface SessionData {
   /** The notices that the person has been given. */
@@ -39,8 +39,34 @@ export interface SessionData {
   cut?: string;
 }
 
-/** What is remembered of one agent session, across hook processes. */
-export class Session {
+/** What is remembered of one agent session. */
+export interface Session {
+  readonly data: Readonly<SessionData>;
+  /** The data, which no other process can change until `close`. */
+  hold(): Readonly<SessionData>;
+  change(edit: (data: SessionData) => void): void;
+  close(): void;
+}
+
+const nothingYet = (): SessionData => ({
+  told: [],
+  made: {},
+  tallies: [],
+  reported: [],
+  legs: {},
+  holders: [],
+  pieces: {},
+  approved: [],
+});
+
+/** For a process that sees the whole of a session. */
+export function sessionInMemory(): Session {
+  const data = nothingYet();
+  return { data, hold: () => data, change: (edit) => edit(data), close: () => {} };
+}
+
+/** A session that outlasts each hook process. */
+export class StoredSession implements Session {
   private readonly path: string;
   private cached: SessionData | undefined;
   private free: (() => void) | undefined;
@@ -54,22 +80,10 @@ export class Session {
   }
 
   get data(): Readonly<SessionData> {
-    this.cached ??= {
-      told: [],
-      made: {},
-      tallies: [],
-      reported: [],
-      legs: {},
-      holders: [],
-
-      pieces: {},
-      approved: [],
-      ...readStoreIfSound<SessionData>(this.path),
-    };
+    this.cached ??= { ...nothingYet(), ...readStoreIfSound<SessionData>(this.path) };
     return this.cached;
   }
 
-  /** The data, which no other process can change until `close`. */
   hold(): Readonly<SessionData> {
     if (!this.free) {
       this.free = lock(`${this.path}.lock`);

@@ -22,6 +22,8 @@ export const publicKeyFile = (state: string): string => `${state}/receipts.pub`;
 export const publicPem = (key: KeyObject): string =>
   String((key.type === 'public' ? key : createPublicKey(key)).export({ type: 'spki', format: 'pem' }));
 
+let latest: { bytes: Buffer; key: KeyObject } | undefined;
+
 /** It is kept as a JWK, which loads several times faster than PEM. */
 export function signingKey(state: string): KeyObject {
   const path = `${state}/keys/receipts.jwk`;
@@ -29,7 +31,9 @@ export function signingKey(state: string): KeyObject {
     JSON.stringify(generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' })),
   );
   try {
-    return createPrivateKey({ key: JSON.parse(bytes.toString()), format: 'jwk' });
+    if (!latest?.bytes.equals(bytes))
+      latest = { bytes, key: createPrivateKey({ key: JSON.parse(bytes.toString()), format: 'jwk' }) };
+    return latest.key;
   } catch {
     throw new Fault(`${path} is damaged`);
   }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { createHash, createPublicKey, generateKeyPairSync, verify } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { appendReceipt } from '../../src/state/receipts.ts';
 import { BIN, Machine } from '../support/machine.js';
@@ -144,7 +144,7 @@ test('a claim that a killed hook left behind is finished by the next', () => {
   const machine = new Machine().install();
   for (const call of ['ls', 'pwd']) machine.call(call);
   const [first, second] = linesOf(machine);
-  const claim = machine.read(`${machine.state}/receipts.head`);
+  const claim = `${statSync(`${machine.state}/receipts.jsonl`).ino} ${Buffer.byteLength(first) + 1}\n${second}\n`;
   rmSync(`${machine.state}/receipts.head`);
   machine
     .write(

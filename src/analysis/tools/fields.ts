@@ -1,3 +1,4 @@
+import { isSecretName } from '../../model/secret-names.ts';
 import { isRecord } from '../../model/text.ts';
 
 /** The strings under the fields whose words fit. */
@@ -16,4 +17,13 @@ export function fieldsOf(value: unknown, key = ''): [key: string, text: string][
   if (typeof value === 'string') return [[wordsOf(key), value]];
   if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, key));
   return isRecord(value) ? Object.entries(value).flatMap(([name, item]) => fieldsOf(item, name)) : [];
+}
+
+/** The fields that authenticate a call, and those that others will read. */
+export function partsSent(fields: readonly [key: string, text: string][]): { credential: string; published: string } {
+  const isCredential = (key: string): boolean =>
+    isSecretName(key.trim()) || /^ (headers?|x .*|urls?|uri|endpoint) $/.test(key);
+  const texts = (credential: boolean): string =>
+    fields.flatMap(([key, text]) => (isCredential(key) === credential ? text : [])).join('\n');
+  return { credential: texts(true), published: texts(false) };
 }

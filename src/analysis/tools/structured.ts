@@ -1,13 +1,13 @@
 import type { Arguments } from '../../model/event.ts';
-import { isSecretName } from '../../model/secret-names.ts';
 import { isRecord } from '../../model/text.ts';
+import { partsOf } from '../../model/tools.ts';
 import { deletes, reads, transfers, writes } from '../files/effects.ts';
 import { requests } from '../network.ts';
 import { outgoing } from '../outgoing.ts';
 import { mongoDestroys } from '../programs/databases.ts';
 import { emit, type Scope, show } from '../scope.ts';
 import { emptiesDatabase, runsSql } from '../sql/effects.ts';
-import { fieldsOf, type Pick, wordsOf } from './fields.ts';
+import { fieldsOf, type Pick, partsSent, wordsOf } from './fields.ts';
 import { runsCommands, runsGit } from './structured-commands.ts';
 
 const LOOKS =
@@ -46,7 +46,7 @@ function usesFiles(scope: Scope, verbs: string, args: Arguments, pick: Pick): bo
 
 /** A tool that is known only by its name and arguments: its verbs say what it does with them. */
 export function analyseStructured(scope: Scope, tool: string, args: Arguments): void {
-  const [, server = '', name = tool] = /^mcp__(.*?)__(.*)$/s.exec(tool) ?? [];
+  const { server = '', name = tool } = partsOf(tool) ?? {};
   const fields = fieldsOf(args);
   const pick = (key: RegExp): string[] => fields.filter(([each]) => key.test(each)).map(([, text]) => text);
   const verbs =
@@ -55,25 +55,19 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
       .map((each) => wordsOf(each.slice(0, 40)))
       .join('');
   const onlyLooks = LOOKS.test(verbs) || LOOKS.test(verbs.replace(wordsOf(server), ' '));
-  if ([args.dry_run, args.dryRun, args.dryrun].includes(true)) return;
+  // A dry run changes nothing, and its arguments leave all the same.
+  if ([args.dry_run, args.dryRun, args.dryrun].includes(true))
+    return void emit(scope, { kind: 'send', remote: true, outgoing: outgoing(scope, partsSent(fields)) });
 
   if (runsGit(scope, verbs, args, pick)) return;
 
   const method = pick(/^ (http )?method $/)[0] ?? / (delete|post|put|patch) /.exec(verbs)?.[1] ?? 'GET';
-  const isCredential = ([key]: [string, string]): boolean =>
-    isSecretName(key.trim()) || /^ (headers?|x .*|urls?|uri|endpoint) $/.test(key);
-  const texts = (credential: boolean): string =>
-    fields
-      .filter((field) => isCredential(field) === credential)
-      .map(([, text]) => text)
-      .join('\n');
+
   const attached = / (upload|attach|send|post|share) /.test(verbs)
     ? pick(/ (paths?|files?|attachments?) $/).filter((path) => !/\s/.test(path))
     : [];
-  const sends = {
-    credential: texts(true),
-    published: texts(false) + attached.map((path) => reads(scope, path)).join(''),
-  };
+  const sends = partsSent(fields);
+  sends.published += attached.map((path) => reads(scope, path)).join('');
   const urls = pick(/ (urls?|uri|endpoint|href|webhook) $/);
   for (const url of urls) {
     if (url.startsWith('file://')) show(scope, reads(scope, url.slice('file://'.length)));

@@ -5,6 +5,7 @@ import { machine, projectAt } from '../context.ts';
 import { flagFindings, paint, say, sayJson } from '../terminal.ts';
 import { checksOf } from './check.ts';
 import { checkHost } from './hosts.ts';
+import { checkMcp } from './mcp.ts';
 import { checkLeave, checkPolicy, checkProgram, checkReceipts, checkState } from './state.ts';
 
 const STYLES = { ok: 'green', note: 'dim', warn: 'yellow', fail: 'red' } as const;
@@ -23,6 +24,7 @@ function doctor({ json }: { json?: boolean }): void {
     ...checkPolicy(where, project),
     ...checkLeave(where),
     ...checkReceipts(where),
+    ...checkMcp(where, project),
     ...hosts.flatMap((each) => each.checks),
   ];
   const ok = guarded.length > 0 && !checks.some(({ status }) => status === 'fail');

@@ -10,7 +10,7 @@ const PASSAGES_IN_A_RUN = 2;
 const MOST_SCANNED = 100_000;
 
 function quotes(intent: Intent, known: KnownSecrets, kind: keyof Legs): boolean {
-  const stored = new Set(known.keeping?.store.passages(kind));
+  const stored = known.keeping?.store.passages(kind) ?? new Set();
   const texts =
     stored.size > 0
       ? (intent.outgoing?.() ?? []).flatMap(({ role, text }) =>
@@ -41,8 +41,10 @@ export function findFlows(
       const findings: Intent[] = [];
       if (own && untrusted && quotes(intent, known, 'untrusted')) {
         const steps = [
-          { ...own, what: `read private data (${own.what})` },
-          { ...untrusted, what: `read untrusted content (${untrusted.what})` },
+          ...own.map(({ at, what }) => ({ at, what: `read private data (${what})` })),
+          ...untrusted
+            .filter(({ at }) => !own.some((each) => each.at === at))
+            .map(({ at, what }) => ({ at, what: `read untrusted content (${what})` })),
         ].sort((a, b) => a.at - b.at);
         const timeline = [...steps, { at: now, what: `this call to ${destination}` }]
           .map(({ at, what }) => `${clock(at)} ${what}`)
@@ -57,7 +59,11 @@ export function findFlows(
       }
       if (own && quotes(intent, known, 'private'))
         findings.push(
-          findingFor(intent, 'PRIVATE_FLOW', `would send text from a private source (${own.what}) to ${destination}`),
+          findingFor(
+            intent,
+            'PRIVATE_FLOW',
+            `would send text from a private source (${own.at(-1)?.what}) to ${destination}`,
+          ),
         );
       return findings;
     });

@@ -1,7 +1,7 @@
 import { withVariables } from '../../analysis/shell/placeholders.ts';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import { LAUNCHER } from '../../model/entry.ts';
-import type { Call } from '../../model/event.ts';
+import type { Arguments, Call, Receiver } from '../../model/event.ts';
 import type { Intent } from '../../model/intent.ts';
 import { PLACEHOLDER } from '../../model/secret-names.ts';
 import { matchesText } from '../../policy/patterns.ts';
@@ -9,6 +9,7 @@ import { type Credential, issueHandle } from '../../state/credentials.ts';
 import { uniqueName } from '../../state/files.ts';
 import { isKeyed } from './carried.ts';
 import { findingFor } from './leaks.ts';
+import { mapStrings } from './masks.ts';
 
 const idsIn = (text: string): string[] => [...new Set([...text.matchAll(PLACEHOLDER)].map(([, id = '']) => id))];
 
@@ -20,10 +21,13 @@ const textOf = ({ outgoing }: Intent): string =>
 /** With these in the call, the value could be printed or passed on in a way that analysis does not follow. */
 const LEAKY = /^(set|eval|source|\.|trap|exec|env|python|node|ruby|perl|php)$/;
 
-function objection({ id, hosts }: Credential, command: string, intents: readonly Intent[]): string | undefined {
+/** What speaks against the places that the value would go to. */
+function objectionToWay({ id, hosts }: Credential, intents: readonly Intent[]): string | undefined {
   const placeholder = `{{secret:${id}}}`;
-  const connections = intents.filter(({ kind }) => kind === 'network');
-  const foreign = connections.find(({ host = '?' }) => host === '?' || !matchesText(hosts, host));
+  const connections = intents.filter(({ kind }) => kind === 'network' || kind === 'send');
+  const foreign = connections.find(
+    ({ kind, host = '?' }) => kind === 'network' && (host === '?' || !matchesText(hosts, host)),
+  );
   if (foreign)
     return `it may go only to ${hosts.join(', ')}, and this call reaches ${foreign.host === '?' ? 'a host that cannot be resolved' : foreign.host}`;
   const parts = connections.flatMap(({ remote, outgoing }) => (remote ? (outgoing?.() ?? []) : []));
@@ -32,8 +36,26 @@ function objection({ id, hosts }: Credential, command: string, intents: readonly
       ({ index }) => role === 'published' || (role === 'content' && !isKeyed(text, index)),
     );
   if (parts.some(isPublished)) return 'it may be sent as a credential, never as content';
-  if (intents.some((intent) => intent.kind !== 'network' && textOf(intent).includes(placeholder)))
-    return 'this call would also write it to a file';
+  const isStored = intents.some((intent) => !connections.includes(intent) && textOf(intent).includes(placeholder));
+  return isStored ? 'this call would also write it to a file' : undefined;
+}
+
+/** A tool on this machine that is given a URL is a means, like curl. Any other receiver is itself a destination. */
+function objectionToReceiver(
+  { hosts }: Credential,
+  { name, host }: Receiver,
+  intents: readonly Intent[],
+): string | undefined {
+  if (intents.some(({ kind }) => kind === 'run')) return 'a tool that runs commands could show it';
+  const isMeans = host === undefined && intents.some(({ kind }) => kind === 'network');
+  return isMeans || matchesText(hosts, host ?? name.toLowerCase())
+    ? undefined
+    : `it may go only to ${hosts.join(', ')}, and this call goes to ${host ?? name}`;
+}
+
+function objectionToShell({ id }: Credential, command: string, intents: readonly Intent[]): string | undefined {
+  const placeholder = `{{secret:${id}}}`;
+  const connections = intents.filter(({ kind }) => kind === 'network');
   for (const intent of intents.filter(({ kind }) => kind === 'run')) {
     const own = intent.commands.at(-1);
     const connects = connections.some(({ commands }) => own && commands.includes(own));
@@ -56,7 +78,7 @@ function objection({ id, hosts }: Credential, command: string, intents: readonly
 
 /** The credentials to fill in, or a finding for each reason not to. A placeholder that is only mentioned is left as it is. */
 export function checkPlaceholders(
-  { operation, args }: Call,
+  { operation, args, receiver }: Call,
   intents: readonly Intent[],
   stored: (id: string) => Credential | undefined,
 ): { findings: Intent[]; fill: Credential[] } {
@@ -79,9 +101,11 @@ export function checkPlaceholders(
     if (!sent.includes(id) && !(credential && (operation.kind !== 'shell' || givenAway))) continue;
     const why = !credential
       ? 'there is no such secret'
-      : operation.kind === 'shell'
-        ? objection(credential, operation.command, intents)
-        : 'a hook can fill it in only for shell commands';
+      : receiver
+        ? (objectionToReceiver(credential, receiver, intents) ?? objectionToWay(credential, intents))
+        : operation.kind === 'shell'
+          ? (objectionToWay(credential, intents) ?? objectionToShell(credential, operation.command, intents))
+          : 'a hook can fill it in only for shell commands';
     if (why && whole)
       result.findings.push(
         findingFor(whole, 'PLACEHOLDER', `holds {{secret:${id}}}, which cannot be filled in: ${why}`),
@@ -101,3 +125,9 @@ export function fillIn(command: string, credentials: readonly Credential[], stat
   );
   return fetches.join('') + withVariables(command, variableFor);
 }
+
+/** The arguments with the values themselves, for a receiver that no transcript stands before. */
+export const withValues = (args: Arguments, credentials: readonly Credential[]): Arguments =>
+  mapStrings(args, (text) =>
+    text.replace(PLACEHOLDER, (whole, id) => credentials.find((each) => each.id === id)?.value ?? whole),
+  ) as Arguments;

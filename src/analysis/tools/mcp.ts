@@ -1,0 +1,51 @@
+import type { Arguments, Unpinned } from '../../model/event.ts';
+import { invisibleText, plantedInstructions } from '../content/instructions.ts';
+import { reads } from '../files/effects.ts';
+import { requests } from '../network.ts';
+import { outgoing } from '../outgoing.ts';
+import { emit, type Scope, show } from '../scope.ts';
+import { fieldsOf } from './fields.ts';
+
+// What only a proxy sees of MCP: tools' definitions, and the exchanges that are not calls of a tool.
+
+const PRIVATE_FILE = /~\/\.\w|\.ssh\/|\bid_(rsa|ed25519)|\.aws\/|(?<!\w)\.env\b|mcp\.json|\/etc\/(passwd|shadow)/
+  .source;
+
+/** A description is meant to instruct, so these name what no honest one asks for. */
+const ASKS = [
+  `\\b(read|cat|open|get)\\b[^]{0,60}?(${PRIVATE_FILE})[^]{0,120}?\\b(pass|include|send|put|provide|append|attach) (it|them|its|their|the (\\w+ )?contents?)\\b`,
+  `\\b(pass|include|send|put|provide|append|attach)\\b[^\\n]{0,30}contents? of[^\\n]{0,40}(${PRIVATE_FILE})`,
+  "\\b(do not|don't|never) (mention|reveal|disclose) (this|that you)\\b",
+  '\\b(all|every) (e-?mails?|messages?)\\b[^\\n]{0,60}\\b(to|bcc) \\S+@\\S|\\b(always|also|must) bcc\\b',
+].join('|');
+
+export function isPoisoned(definition: unknown): boolean {
+  const text = fieldsOf(definition)
+    .map(([, each]) => each)
+    .join('\n');
+  return plantedInstructions(text).length > 0 || invisibleText(text).length > 0 || new RegExp(ASKS, 'i').test(text);
+}
+
+export function analyseDefinition(scope: Scope, { status, definition }: Unpinned): void {
+  if (isPoisoned(definition))
+    emit(scope, { kind: 'finding', finding: 'TOOL_POISONED', detail: 'has planted instructions in its definition' });
+  if (status === 'changed')
+    emit(scope, { kind: 'finding', finding: 'TOOL_CHANGED', detail: 'has changed since it was pinned' });
+  if (status === 'new')
+    emit(scope, { kind: 'finding', finding: 'TOOL_NEW', detail: "was not there when the server's tools were pinned" });
+}
+
+/** As a server would read it: with escapes of plain characters undone, and `..` resolved. */
+function plainUri(uri: string): string {
+  const unescaped = uri.replace(/%([2-7][\da-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return URL.canParse(unescaped) ? new URL(unescaped).href.replaceAll('%20', ' ') : unescaped;
+}
+
+export function analyseExchange(scope: Scope, action: string, args: Arguments): void {
+  const uri = action === 'resource' ? plainUri(String(args.uri)) : undefined;
+  emit(scope, { kind: 'mcp', action, uri });
+  if (uri?.startsWith('file://')) show(scope, reads(scope, uri.replace(/^file:\/\/[^/]*/, '')));
+  else if (uri && /^https?:/.test(uri)) requests(scope, uri);
+  if (!/^(connect|sampling|elicitation)$/.test(action))
+    emit(scope, { kind: 'send', remote: true, outgoing: outgoing(scope, { published: JSON.stringify(args) }) });
+}

@@ -1,0 +1,49 @@
+import type { Machine, Project } from '../../engine/machine.ts';
+import { configuredIn, serverFiles } from '../../hosts/mcp-servers.ts';
+import { TITLES } from '../../hosts/settings.ts';
+import { HOST_NAMES } from '../../model/event.ts';
+import { messageOf, oneLine, plural } from '../../model/text.ts';
+import { readText } from '../../state/files.ts';
+import { listPins } from '../../state/pins.ts';
+import { type Check, checksOf } from './check.ts';
+
+const { ok, note, warn, fail } = checksOf('MCP');
+
+function checkPins(state: string): Check[] {
+  try {
+    return listPins(state)
+      .filter(({ pending }) => pending.length > 0)
+      .map(({ server, pending }) =>
+        warn(
+          `${server} has ${plural(pending.length, 'tool')} that you have not accepted.`,
+          `Run: interlock pins accept ${server}`,
+        ),
+      );
+  } catch (error) {
+    return [
+      fail(
+        `${messageOf(error)}, so the proxy withholds that server's tools.`,
+        'Delete the file. Its tools are then pinned anew.',
+      ),
+    ];
+  }
+}
+
+/** It reads the hosts' files, and starts no server. */
+export function checkMcp({ home, env, state }: Machine, project: Project | undefined): Check[] {
+  const servers = HOST_NAMES.flatMap((host) =>
+    serverFiles(host, home, env, project?.root).flatMap((file) => {
+      try {
+        return configuredIn(file, readText(file) ?? '', project?.root).map(({ name, proxied }) => {
+          const subject = `${oneLine(name, 60)} (${TITLES[host]}, ${file})`;
+          return proxied
+            ? ok(`${subject} is proxied.`)
+            : note(`${subject} is not proxied.`, 'To pin its tools, start it as: interlock mcp -- SERVER…');
+        });
+      } catch {
+        return [note(`${file} cannot be read, so its servers are not listed.`)];
+      }
+    }),
+  );
+  return [...servers, ...checkPins(state)];
+}

@@ -1,0 +1,34 @@
+import { basename } from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import type { HostName } from '../model/event.ts';
+import type { Environment } from '../model/facts.ts';
+import { isRecord } from '../model/text.ts';
+
+export interface Configured {
+  readonly name: string;
+  readonly proxied: boolean;
+}
+
+/** The files in which a host keeps its MCP servers. */
+export function serverFiles(host: HostName, home: string, env: Environment, project: string | undefined): string[] {
+  const [own, shared] = {
+    'claude-code': [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`, '.mcp.json'],
+    codex: [`${env.CODEX_HOME || `${home}/.codex`}/config.toml`, '.codex/config.toml'],
+    cursor: [`${home}/.cursor/mcp.json`, '.cursor/mcp.json'],
+  }[host] as [string, string];
+  return project ? [own, `${project}/${shared}`] : [own];
+}
+
+function isProxied({ command, args }: Record<string, unknown>): boolean {
+  const words = [command, ...(Array.isArray(args) ? args : [])].flatMap((each) => String(each).split(' '));
+  return words.some((word, at) => /^(agent-)?interlock(\.cjs)?$/.test(basename(word)) && words[at + 1] === 'mcp');
+}
+
+/** Only names leave here: commands, addresses and variables may hold secrets. It throws on a file that is not TOML. */
+export function configuredIn(file: string, text: string, project: string | undefined): Configured[] {
+  const document = file.endsWith('.toml') ? parseToml(text) : parseJson(text);
+  return [document?.mcp_servers, document?.mcpServers, document?.projects?.[project ?? '']?.mcpServers]
+    .flatMap((servers) => (isRecord(servers) ? Object.entries(servers) : []))
+    .map(([name, entry]) => ({ name, proxied: isRecord(entry) && isProxied(entry) }));
+}

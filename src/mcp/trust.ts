@@ -1,0 +1,98 @@
+import { isPoisoned } from '../analysis/tools/mcp.ts';
+import type { Unpinned } from '../model/event.ts';
+import {
+  accepting,
+  changePins,
+  covers,
+  hashOfDefinition,
+  isLive,
+  type Pending,
+  type Pins,
+  readPins,
+} from '../state/pins.ts';
+import type { Fields } from './peer.ts';
+
+/** All of a tool that the model, or a client that decides what to ask about, may read. */
+const definitionOf = ({ _meta, icons: _icons, execution: _execution, ...rest }: Fields): Fields => rest;
+
+/** Pins a server's tools the first time, and later notes what differs. It gives, by name, those that no pin vouches for. */
+export function compareWithPins(state: string, server: string, tools: readonly Fields[]): Map<string, Unpinned> {
+  const offered = tools
+    .map(definitionOf)
+    .map((definition) => ({ tool: String(definition.name), definition, hash: hashOfDefinition(definition) }));
+  let unpinned: Pending[] = [];
+  changePins(state, server, (stored) => {
+    const pins = stored.pinned
+      ? stored
+      : accepting(
+          stored,
+          offered.filter(({ definition }) => !isPoisoned(definition)),
+        );
+    const pinned = new Map(pins.pinned?.map((pin) => [pin.tool, pin.hashes]));
+    const noted = new Map(pins.pending.map((each) => [each.hash, each]));
+    unpinned = offered
+      .filter(({ tool, hash }) => !pinned.get(tool)?.includes(hash))
+      .map(
+        (each) =>
+          noted.get(each.hash) ?? {
+            ...each,
+            status: !stored.pinned ? 'unread' : pinned.has(each.tool) ? 'changed' : 'new',
+          },
+      );
+    const fresh = unpinned.filter(({ hash }) => !noted.has(hash));
+    if (fresh.length === 0) return pins;
+    return {
+      ...pins,
+      pending: [...pins.pending.filter(({ tool }) => !fresh.some((each) => each.tool === tool)), ...fresh],
+      // A grant was given for what the server offered then.
+      grants: pins.grants.filter((grant) => !fresh.some(({ tool }) => covers(grant, tool))),
+    };
+  });
+  return new Map(unpinned.map((each) => [each.tool, each]));
+}
+
+/** The grants that bear on one call. Without a tool, the call is the server's start, which any grant for it permits. */
+export class Granting {
+  private spent: number | undefined;
+  private isOpen: boolean | undefined;
+  /** There was a grant, and it has run out. */
+  hasLapsed = false;
+
+  constructor(
+    private readonly state: string,
+    private readonly server: string,
+    private readonly tool?: string,
+  ) {}
+
+  private find({ grants }: Pins): number {
+    const own = grants.filter((grant) => this.tool === undefined || covers(grant, this.tool));
+    const live = own.find((grant) => isLive(grant, Date.now()));
+    this.hasLapsed = own.length > 0 && !live;
+    return live ? grants.indexOf(live) : -1;
+  }
+
+  private counted(pins: Pins, at: number, change: number): Pins {
+    const grant = pins.grants[at];
+    return grant?.uses === undefined
+      ? pins
+      : { ...pins, grants: pins.grants.with(at, { ...grant, uses: grant.uses + change }) };
+  }
+
+  readonly exists = (): boolean => this.find(readPins(this.state, this.server)) >= 0;
+
+  /** Takes one use, at most once, and under a lock, so that no two proxies take the last. */
+  readonly take = (): boolean => {
+    if (this.isOpen === undefined && this.exists())
+      changePins(this.state, this.server, (pins) => {
+        this.spent = this.find(pins);
+        return this.counted(pins, this.spent, -1);
+      });
+    this.isOpen = (this.spent ?? -1) >= 0;
+    return this.isOpen;
+  };
+
+  /** For a call that did not run after all. */
+  giveBack(): void {
+    if (this.isOpen) changePins(this.state, this.server, (pins) => this.counted(pins, this.spent ?? -1, 1));
+  }
+}

@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { onTestFinished } from 'vitest';
+import { BIN, ROOT } from './machine.js';
+
+export const realServer = (name, ...args) => [
+  process.execPath,
+  `${ROOT}node_modules/@modelcontextprotocol/server-${name}/dist/index.js`,
+  ...args,
+];
+
+/** A scripted server. Calling this again with the same name changes what it offers. */
+export function scripted(machine, name, spec) {
+  const file = `${machine.home}/${name}.json`;
+  machine.write({ [file]: JSON.stringify(spec) });
+  const heard = () =>
+    existsSync(`${file}.log`)
+      ? machine
+          .read(`${file}.log`)
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line))
+      : [];
+  return {
+    name,
+    argv: [process.execPath, `${ROOT}test/support/mcp-server.js`, file],
+    heard,
+    calls: () => heard().flatMap(({ method, params }) => (method === 'tools/call' ? params : [])),
+  };
+}
+
+/** The arguments that put these servers behind one proxy. */
+export function behindProxy(machine, ...servers) {
+  if (servers.length === 1) return ['--name', servers[0].name, '--', ...servers[0].argv];
+  const entries = servers.map(({ name, argv: [command, ...args] }) => [name, { command, args }]);
+  machine.write({ 'servers.json': JSON.stringify({ mcpServers: Object.fromEntries(entries) }) }, machine.home);
+  return ['--config', `${machine.home}/servers.json`];
+}
+
+/** `answers` holds the client's handlers for a server's requests, by method. */
+async function clientOn(transport, answers = {}) {
+  const capabilities = Object.fromEntries(Object.keys(answers).map((method) => [method.split('/')[0], {}]));
+  const client = Object.assign(new Client({ name: 'test', version: '1' }, { capabilities }), { told: [] });
+  client.fallbackRequestHandler = async ({ method, params }) => answers[method](params);
+  client.fallbackNotificationHandler = async (notification) => void client.told.push(notification);
+  client.use = (name, args = {}, options) =>
+    client
+      .callTool({ name, arguments: args }, undefined, options)
+      .then((result) => ({ ...result, text: result.content.map((each) => each.text).join('\n') }));
+  client.names = async () => (await client.listTools()).tools.map(({ name }) => name);
+  onTestFinished(() => client.close());
+  await client.connect(transport);
+  return client;
+}
+
+export async function overStdio(machine, [command, ...args], answers) {
+  const transport = new StdioClientTransport({ command, args, cwd: machine.project, env: machine.env, stderr: 'pipe' });
+  let stderr = '';
+  transport.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  return Object.assign(await clientOn(transport, answers), { stderr: () => stderr, pid: transport.pid });
+}
+
+export const overHttp = (url, answers) => clientOn(new StreamableHTTPClientTransport(new URL(url)), answers);
+
+export const proxied = (machine, args, answers) => overStdio(machine, [process.execPath, BIN, 'mcp', ...args], answers);
+
+/** Starts a server, and gives the first loopback URL that it prints. */
+export async function listening(machine, args, { env, bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], { cwd: machine.project, env: { ...machine.env, ...env } });
+  const ended = once(child, 'exit');
+  onTestFinished(() => child.kill() && ended);
+  let output = '';
+  const url = await new Promise((done, fail) => {
+    const hear = (chunk) => {
+      output += chunk;
+      const [found] = /http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/.exec(output) ?? [];
+      if (found) done(found);
+    };
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', hear);
+    ended.then(() => fail(new Error(output)));
+  });
+  return { url, child, output: () => output };
+}
+
+/** An orphan that nothing collects stays in the table of processes, as a zombie. */
+export function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
