@@ -12,6 +12,7 @@ import { makeMachine } from './bench/machine.mjs';
 import { benchProxy } from './bench/proxy.mjs';
 import { benchReading, fillLog } from './bench/receipts.mjs';
 import { benchReplay } from './bench/replay.mjs';
+import { benchSandbox } from './bench/sandbox.mjs';
 import { ROOT } from './bundle.mjs';
 
 const { values, positionals } = parseArgs({
@@ -135,3 +136,4 @@ for (const { name, times } of subjects) {
 if (values.receipts) benchReading(plain);
 if (wanted('replay')) benchReplay(plain, commands);
 if (wanted('proxy')) await benchProxy();
+if (wanted('sandbox')) benchSandbox(plain);

@@ -6,7 +6,7 @@ import { deletes, reads, writes } from './files/effects.ts';
 import { locate } from './files/locate.ts';
 import { lineTest, searches } from './files/searches.ts';
 import { switchesIn } from './guard/judgement.ts';
-import { requests } from './network.ts';
+import { connects, requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
 import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
 import { patternMatcher } from './shell/glob.ts';
@@ -68,6 +68,11 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       return void requests(scope, plain(operation.url));
     case 'structured':
       return analyseStructured(scope, tool, args);
+    case 'connection':
+      return void connects(scope, {
+        host: plain(operation.host),
+        sends: { credential: plain(`${operation.host}\n${operation.payload ?? ''}`) },
+      });
     case 'mcp':
       return analyseExchange(scope, operation.action, args);
     case 'web-search':
@@ -94,11 +99,15 @@ const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({
   depth: 0,
 });
 
+/** Rules about which tools may be used do not reach these. */
+const isOfTool = (operation: Operation): boolean =>
+  operation.kind !== 'connection' && (operation.kind !== 'mcp' || operation.action !== 'connect');
+
 /** What a call would do. Nothing of it is run. */
 export function analyse(call: Call, setting: Setting): Intent[] {
   const analysis = new Analysis(setting, call.hidesInput ?? false);
   const scope = topScope(analysis, call.cwd, sourceOf(call));
-  if (call.operation.kind !== 'mcp' || call.operation.action !== 'connect') emit(scope, { kind: 'call' });
+  if (isOfTool(call.operation)) emit(scope, { kind: 'call' });
   try {
     if (call.unpinned) analyseDefinition(scope, call.unpinned);
     perform(scope, call, call.operation);

@@ -17,6 +17,7 @@ import { addReport } from './receipts/report.ts';
 import { addVerify } from './receipts/verify.ts';
 import { addReplay } from './replay.ts';
 import { addReviews } from './reviews.ts';
+import { addRun } from './run.ts';
 import { addSecrets } from './secrets.ts';
 import { Misuse, warn } from './terminal.ts';
 import { addTrust } from './trust.ts';
@@ -50,6 +51,7 @@ async function main(): Promise<void> {
     addExport,
     addMcp,
     addPins,
+    addRun,
     addHook,
   ])
     add(program);

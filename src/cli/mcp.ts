@@ -1,7 +1,10 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { LiveSite } from '../engine/live-site.ts';
+import type { Resident } from '../engine/resident.ts';
 import { type Server, serverFor, serversIn } from '../mcp/servers.ts';
+import { Launcher } from '../sandbox/launcher.ts';
+import { startSensor } from '../sandbox/sensor.ts';
 import { machine } from './context.ts';
 import { duration, header, Misuse, port, untilStopped, warn } from './terminal.ts';
 
@@ -12,6 +15,7 @@ interface Options {
   readonly listen?: number;
   readonly project?: string;
   readonly timeout: number;
+  readonly sensor?: boolean;
 }
 
 /** Holds the files that the proxies above this one were started with. */
@@ -29,13 +33,21 @@ function serversOf(words: readonly string[], { config, name, header: headers = {
 }
 
 async function proxy(words: string[], options: Options): Promise<void> {
+  const sensor = options.sensor ? await startSensor() : undefined;
   const servers = serversOf(words, options);
   const site = new LiveSite(machine(), resolve(options.project ?? '.'), (text) => warn(`interlock: ${text}`));
   // The SDK is loaded only here, so that no other command waits for it.
-  const { openLink } = await import('../mcp/links.ts');
-  const setup = { site, servers, timeoutMs: options.timeout, opener: () => openLink };
+  const { openerFor } = await import('../mcp/opener.ts');
+  const launcher = new Launcher(site, sensor);
+  const setup = {
+    site,
+    servers,
+    timeoutMs: options.timeout,
+    opener: (resident: Resident) => openerFor(resident, launcher),
+  };
   if (options.listen === undefined) await (await import('../mcp/stdio.ts')).serveStdio(setup, untilStopped());
   else await (await import('../mcp/listen.ts')).serveHttp(setup, options.listen, untilStopped());
+  await launcher.close();
   process.stdout.write('', () => process.exit());
 }
 
@@ -56,5 +68,6 @@ export function addMcp(program: Command): void {
         .argParser(duration)
         .default(duration('5m'), '5m'),
     )
+    .option('--sensor', 'watch the servers from the kernel (Linux, root)')
     .action(proxy);
 }

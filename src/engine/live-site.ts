@@ -53,8 +53,9 @@ export class LiveSite {
     return this.assembled;
   }
 
-  /** Files and git are looked at afresh for each call. */
-  world(): World {
-    return worldAt(this.machine, this.project, this.current().policy, realFacts(this.machine.env));
+  /** Files and git are looked at afresh. A result is checked under the policy that the latest call met. */
+  world(isCall: boolean): World {
+    const { policy } = (isCall ? undefined : this.assembled) ?? this.current();
+    return worldAt(this.machine, this.project, policy, realFacts(this.machine.env));
   }
 }

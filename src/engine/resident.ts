@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { Answer } from '../model/decision.ts';
 import type { AgentName, Call } from '../model/event.ts';
+import type { Entry } from '../model/receipt.ts';
 import { messageOf, oneLine } from '../model/text.ts';
 import { fingerprintsInMemory } from '../state/fingerprints.ts';
 import { appendReceipt } from '../state/receipts.ts';
@@ -17,6 +18,7 @@ import { settingOf, type World } from './world.ts';
 
 /** How long the project's secret files are taken to be as they were. */
 const RESCAN_MS = 250;
+const MOST_STEPS = 8;
 
 export interface Handing {
   readonly callId?: string;
@@ -30,6 +32,7 @@ export class Resident {
   readonly id = randomUUID();
   private readonly session = sessionInMemory();
   private readonly keeping: Keeping;
+  private readonly steps: string[] = [];
   private known: { secrets: KnownSecrets; at: number } | undefined;
 
   constructor(
@@ -53,8 +56,8 @@ export class Resident {
     return this.known.secrets;
   }
 
-  private world(granted?: () => boolean): SessionWorld {
-    const world = { ...this.site.world(), granted };
+  private world(isCall: boolean, granted?: () => boolean): SessionWorld {
+    const world = Object.assign(this.site.world(isCall), { granted });
     return withSession(world, this.agent, this.session, () => this.secretsIn(world));
   }
 
@@ -65,16 +68,17 @@ export class Resident {
 
   /** What would be concluded. Nothing is counted or recorded. */
   consider(call: Call, granted?: () => boolean): Judgement {
-    return judge(call, this.world(granted));
+    return judge(call, this.world(true, granted));
   }
 
   /** Decides on a call and records that. It never throws: a failure is a refusal. */
   before(call: Call, { callId, canAsk = false, granted }: Handing = {}): Outcome {
     try {
-      const world = this.world(granted);
+      const world = this.world(true, granted);
       const base = { host: this.agent, session: this.id, startDir: this.site.folder };
       const event = { ...base, phase: 'before', call, callId, canAsk, canRewrite: true } as const;
       const outcome = beforeCall(event, world, this.session, this.attempt);
+      this.step(`call of ${call.tool}`);
       return this.announced(outcome, record(event, outcome, world));
     } catch (error) {
       recordFailure(this.site.machine.state, this.agent, causeOf(error));
@@ -85,7 +89,7 @@ export class Resident {
   /** Checks a result. One that cannot be checked is withheld. */
   after(call: Call, result: unknown, callId?: string): Outcome {
     try {
-      const world = this.world();
+      const world = this.world(false);
       const base = { host: this.agent, session: this.id, startDir: this.site.folder };
       const event = { ...base, phase: 'after', call, callId, result } as const;
       const outcome = afterCall(event, world, this.session, world.known());
@@ -97,11 +101,32 @@ export class Resident {
     }
   }
 
+  /** The secrets that the session knows. With `afresh`, no file is taken to be as it was a moment ago. */
+  secrets(afresh = false): KnownSecrets {
+    if (afresh) this.known = undefined;
+    return this.world(false).known();
+  }
+
+  /** Adds to the session's latest steps, which are the timeline of a leak. */
+  step(what: string): void {
+    this.steps.push(`${new Date().toISOString().slice(11, 23)} ${oneLine(what, 80)}`);
+    if (this.steps.length > MOST_STEPS) this.steps.shift();
+  }
+
+  get timeline(): string {
+    return this.steps.join(', ');
+  }
+
+  /** Leaves a receipt for something that is not a call. */
+  note(entry: Entry): void {
+    const { state } = this.site.machine;
+    this.attempt(() =>
+      appendReceipt(state, { host: this.agent, session: this.id, policy: this.site.current().policy.hash, ...entry }),
+    );
+  }
+
   /** Records what the person answered when they were asked. */
   answered({ tool }: Call, callId: string | undefined, approved: boolean): void {
-    const entry = { host: this.agent, session: this.id, call: callId, tool: tool.slice(0, 200) };
-    this.attempt(() =>
-      appendReceipt(this.site.machine.state, { event: 'review', ...entry, action: approved ? 'approve' : 'reject' }),
-    );
+    this.note({ event: 'review', call: callId, tool: tool.slice(0, 200), action: approved ? 'approve' : 'reject' });
   }
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { canonicalHost } from '../analysis/network.ts';
+import { canonicalHost, isLoopback } from '../analysis/network.ts';
 import type { Resident } from '../engine/resident.ts';
 import { mapStrings } from '../engine/secrets/masks.ts';
 import type { Arguments, Call, Unpinned } from '../model/event.ts';
@@ -21,8 +21,6 @@ export interface Passage {
   readonly call: Call;
   readonly id: string;
 }
-
-const LOOPBACK = /^(localhost|127\.[\d.]+|::1)$/;
 
 /** A resource's bytes come as base64, and are often text. */
 function openBlobs(result: Fields): { opened: Fields; close(checked: Fields): Fields } {
@@ -58,7 +56,7 @@ export class Gate {
 
   toolCall(server: Server, tool: string, args: Arguments, unpinned: Unpinned | undefined): Passage {
     const host = 'url' in server ? canonicalHost(server.url.hostname) : 'localhost';
-    const receiver = { name: server.name, host: LOOPBACK.test(host) ? undefined : host };
+    const receiver = { name: server.name, host: isLoopback(host) ? undefined : host };
     return this.passage(server, tool, args, { operation: { kind: 'structured' }, unpinned, receiver });
   }
 

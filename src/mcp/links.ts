@@ -1,10 +1,11 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { codeOf } from '../model/errors.ts';
 import { LIMITS, megabytes } from '../model/limits.ts';
+import type { Child } from '../sandbox/child.ts';
 import type { Server } from './servers.ts';
 
 /** The way to one server. */
@@ -26,37 +27,24 @@ export function overStreams(input: Readable, output: Writable): Transport {
   return new StdioServerTransport(input, output, { maxBufferSize: LIMITS.mcpMessageBytes });
 }
 
-/** It ends a process group once its stdin closes, as that does even when the proxy is killed outright. */
-const REAPER = 'read _; for s in 0 TERM 0 0 KILL; do kill -s $s -- "-$0" || exit; sleep 0.2; done';
-
-export function linkToChild(child: ChildProcessByStdio<Writable, Readable, null>, lost: (cause: string) => void): Link {
-  const reaper = child.pid
-    ? spawn('/bin/sh', ['-c', REAPER, String(child.pid)], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] })
-    : undefined;
-  reaper?.on('error', () => {}).stdin.on('error', () => {});
-  const reaped = new Promise((done) => (reaper ? reaper.on('close', done) : done(0)));
-  const transport = overStreams(child.stdout, child.stdin);
+export function linkToChild(child: Child, lost: (cause: string) => void): Link {
+  const { stdin, stdout } = child.process as ChildProcessWithoutNullStreams;
+  const transport = overStreams(stdout, stdin);
   transport.onclose = () => lost(TOO_LARGE);
-  child.on('error', (error) =>
-    lost(`could not be started (${child.spawnfile}: ${codeOf(error) === 'ENOENT' ? 'not found' : codeOf(error)})`),
-  );
   // What it wrote last may still be on its way, and a grandchild may keep the pipe open for ever.
-  child.on('exit', (code, signal) =>
-    setTimeout(lost, 50, signal ? `was ended by ${signal}` : `exited with code ${code}`),
-  );
+  void child.ended.then(({ cause }) => setTimeout(lost, 50, cause));
   return {
     transport,
     async close() {
       await transport.close();
-      child.stdin.end();
-      reaper?.stdin.end();
-      await reaped;
-      child.stdout.destroy();
+      stdin.end();
+      await child.end();
+      stdout.destroy();
     },
   };
 }
 
-function linkToUrl(url: URL, headers: Readonly<Record<string, string>>, lost: (cause: string) => void): Link {
+export function linkToUrl(url: URL, headers: Readonly<Record<string, string>>, lost: (cause: string) => void): Link {
   let unread = 0;
   const counted = (): TransformStream<Uint8Array, Uint8Array> =>
     new TransformStream({
@@ -91,10 +79,3 @@ function linkToUrl(url: URL, headers: Readonly<Record<string, string>>, lost: (c
     },
   };
 }
-
-export const openLink: OpenLink = async (server, lost) => {
-  if ('url' in server) return linkToUrl(server.url, server.headers, lost);
-  const [program = '', ...args] = server.argv;
-  const options = { cwd: server.cwd, env: { ...process.env, ...server.env }, detached: true };
-  return linkToChild(spawn(program, args, { ...options, stdio: ['pipe', 'pipe', 'inherit'] }), lost);
-};

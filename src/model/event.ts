@@ -40,6 +40,8 @@ export type Operation =
   | { readonly kind: 'structured' }
   /** What else passes between an MCP client and a server. */
   | { readonly kind: 'mcp'; readonly action: string }
+  /** What a running process does on the network. `payload` is what it was seen to send. */
+  | { readonly kind: 'connection'; readonly host: string; readonly payload?: string }
   | { readonly kind: 'other' };
 
 /** An MCP tool's definition that no pin vouches for. */

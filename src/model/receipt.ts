@@ -7,7 +7,18 @@ export interface Evidence {
 
 /** What a receipt says. `docs/receipts.md` has the format. */
 export interface Entry {
-  readonly event: 'call' | 'result' | 'config' | 'failure' | 'pause' | 'resume' | 'exception' | 'review' | 'pin';
+  readonly event:
+    | 'call'
+    | 'result'
+    | 'config'
+    | 'failure'
+    | 'pause'
+    | 'resume'
+    | 'exception'
+    | 'review'
+    | 'pin'
+    | 'sandbox'
+    | 'kernel';
   readonly host?: string;
   readonly session?: string;
   readonly call?: string;

@@ -31,6 +31,11 @@ export function changesBetween(
   if (was.unattended !== is.unattended) tightens.push('makes unattended asks plain refusals');
   if (was.receipts.required !== is.receipts.required) tightens.push('refuses a call whose receipt cannot be written');
   if (was.receipts.summary !== is.receipts.summary) loosens.push('leaves the summary out of receipts');
+  for (const key of ['hosts', 'write', 'env', 'servers'] as const)
+    for (const item of is.sandbox[key].slice(was.sandbox[key].length))
+      (key === 'servers' ? tightens : loosens).push(`adds ${item} to sandbox.${key}`);
+  if (was.sandbox.timeMs !== is.sandbox.timeMs || was.sandbox.memoryBytes !== is.sandbox.memoryBytes)
+    tightens.push("caps the sandbox's time or memory");
   if (before.mode !== after.mode)
     (after.mode === 'monitor' ? loosens : tightens).push(
       after.mode === 'monitor'
@@ -61,6 +66,7 @@ export function changesBetween(
   for (const [name, items] of after.lists) {
     const uses = [...before.rules.values()].flatMap(({ value }) => usesOf(name, value.when, value.verdict !== 'allow'));
     if (/^(paths\.(rebuildable|temporary)$|hosts\.for\.)/.test(name)) uses.push(false);
+    if (name === 'hosts.trusted') uses.push(false);
     if (name.startsWith('tools.')) uses.push(true);
     const inAllow = [...after.rules.values()].some(
       ({ value }) => value.verdict === 'allow' && usesOf(name, value.when, false).length > 0,

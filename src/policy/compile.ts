@@ -5,6 +5,7 @@ import { type Compiling, compilePath, compileWhen, type ParseCommand } from './c
 import type { Problem, RuleSource } from './document.ts';
 import { type LayerSources, type Merged, mergeLayers, type Placed } from './layers.ts';
 import { leavesOf } from './match.ts';
+import { compileSandbox } from './sandbox.ts';
 import { didYouMean } from './suggest.ts';
 
 export interface Compiled {
@@ -141,6 +142,7 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
       required: documents.some(({ receipts }) => receipts?.required),
     },
     rules,
+    sandbox: compileSandbox(layers, problems),
     rebuildable: itemsOf(REBUILDABLE, false, onLoss).map(compilePath),
     temporary: itemsOf(TEMPORARY, false, onLoss).map(compilePath),
     secretPaths: ['paths.secrets', 'paths.credentials'].map((name) => itemsOf(name, true, onLeaks).map(compilePath)),

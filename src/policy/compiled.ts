@@ -77,7 +77,17 @@ export interface Rule extends RuleSummary {
   };
 }
 
+export interface Confinement {
+  readonly hosts: readonly string[];
+  readonly write: readonly string[];
+  readonly env: readonly string[];
+  readonly servers: readonly string[];
+  readonly timeMs?: number;
+  readonly memoryBytes?: number;
+}
+
 export interface Policy {
+  readonly sandbox: Confinement;
   readonly hash: string;
   readonly monitor: boolean;
   readonly unattended: 'review' | 'refuse';

@@ -37,11 +37,16 @@ function hintsOf(glob: string, budget = 200): string[] {
 }
 
 /** As in `.gitignore`: a bare name matches at any depth, and a folder covers all in it. */
-export function compilePath(given: string): PathPattern {
+/** The folder that a pattern starts from, and the glob under it. */
+export function splitPath(given: string): { base: PathPattern['base']; glob: string; excludes: boolean } {
   const excludes = given.startsWith('!');
   const text = given.slice(excludes ? 1 : 0);
   const [start, base] = BASES.find(([each]) => each.test(text)) ?? [/^/, 'project' as const];
-  const glob = text.replace(start, '').replace(/(^|\/)(\*\*)?$/, '');
+  return { base, excludes, glob: text.replace(start, '').replace(/(^|\/)(\*\*)?$/, '') };
+}
+
+export function compilePath(given: string): PathPattern {
+  const { base, glob, excludes } = splitPath(given);
   const { base: fixed, isGlob } = picomatch.scan(glob);
   const body =
     glob === '' ? '.*' : picomatch.makeRe(glob, { dot: true, fastpaths: false, nonegate: true }).source.slice(1, -1);

@@ -40,7 +40,7 @@ function hears(rule: Rule, { kind, action, inScript }: Intent): boolean {
 function editOf(rule: Rule, intent: Intent, circumstances: Circumstances): Edit | undefined {
   const { args } = circumstances;
   if (!rule.rewrite || intent.kind === 'result') return undefined;
-  if (!rule.rewrite.mask) return editFor(rule, intent, args);
+  if (!rule.rewrite.mask) return editFor(rule, intent, circumstances);
   const changed = Object.entries(circumstances.masked(rule)).filter(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(args[key]),
   );

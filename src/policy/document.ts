@@ -25,6 +25,7 @@ export interface Rewrite {
   readonly mask?: (typeof MASKS)[number];
   readonly columns?: readonly string[];
   readonly warn?: boolean;
+  readonly sandbox?: boolean;
 }
 
 export interface RuleSource {
@@ -50,7 +51,18 @@ export interface RuleSource {
   readonly examples?: { readonly match?: readonly Example[]; readonly pass?: readonly Example[] };
 }
 
+export interface SandboxSource {
+  readonly locked?: boolean;
+  readonly hosts?: readonly string[];
+  readonly write?: readonly string[];
+  readonly env?: readonly string[];
+  readonly servers?: readonly string[];
+  readonly time?: string;
+  readonly memory?: string;
+}
+
 export interface PolicyDocument {
+  readonly sandbox?: SandboxSource;
   readonly mode?: Mode;
   readonly unattended?: 'review' | 'refuse';
   readonly receipts?: { readonly summary?: boolean; readonly required?: boolean };

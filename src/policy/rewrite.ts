@@ -1,12 +1,13 @@
 import quote from 'shell-quote/quote';
 import type { Edit } from '../model/decision.ts';
 import type { Arguments } from '../model/event.ts';
+import type { Places } from '../model/facts.ts';
 import type { Command, Intent, Span } from '../model/intent.ts';
 import { isRecord } from '../model/text.ts';
 import { matchesCommand } from './commands.ts';
 import type { Rule } from './compiled.ts';
 import { listOf } from './document.ts';
-import { leavesOf } from './match.ts';
+import { leavesOf, type Subject } from './match.ts';
 import { numberOf, placesAt, valuesAt } from './values.ts';
 
 type Splice = readonly [Span | undefined, string];
@@ -66,11 +67,25 @@ function setOption(
   });
 }
 
+/** Puts `interlock run` before the outermost command. It names the project, since the model chooses the directory. */
+function confining({ commands: [outermost] }: Intent, { state, project }: Places): Splice[] {
+  const { argv = [], program, spans = [] } = outermost ?? {};
+  const words = [`${state}/bin/interlock`, 'run', '--project', project ?? '/', '--'];
+  if (words.every((word, at) => argv[at] === word)) return [];
+  const own = program === 'interlock' && argv[1] === 'run' ? argv.indexOf('--') + 1 : 0;
+  const [start, end] = [spans[0]?.[0], spans[own]?.[0]];
+  return [[start === undefined || end === undefined ? undefined : [start, end], `${quote(words)} `]];
+}
+
 /** What a rewrite rule changes: nothing when the call already is as the rule wants, undefined when it cannot be changed. */
-export function editFor(rule: Rule, intent: Intent, args: Arguments): Edit | undefined {
+export function editFor(
+  rule: Rule,
+  intent: Intent,
+  { args, places }: Pick<Subject, 'args' | 'places'>,
+): Edit | undefined {
   const { set = {}, cap = {}, addFlag } = rule.rewrite ?? {};
   const fields: [string[], unknown][] = [];
-  const splices: Splice[] = [];
+  const splices: Splice[] = rule.rewrite?.sandbox ? confining(intent, places) : [];
   const found = target(rule, intent);
   const option = (name: string, wanted: (now: string | undefined) => string | undefined): void => {
     if (found) splices.push(...setOption(found.command, found.anchor, name, wanted));

@@ -1,3 +1,4 @@
+import { SIZE } from '../model/size.ts';
 import { DURATION } from '../model/time.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { MASKS } from './document.ts';
@@ -62,6 +63,7 @@ const rule = record(
         mask: { enum: MASKS },
         columns: array(text),
         warn: { type: 'boolean' },
+        sandbox: { type: 'boolean', description: 'Runs the command through `interlock run`.' },
       }),
       minProperties: 1,
     },
@@ -97,6 +99,15 @@ export const SCHEMA: Schema = {
     receipts: record({
       summary: { type: 'boolean', description: 'false leaves the summary out of receipts.' },
       required: { type: 'boolean', description: 'true refuses a call whose receipt cannot be written.' },
+    }),
+    sandbox: record({
+      locked: { type: 'boolean', description: 'No higher layer may add hosts, paths or variables.' },
+      hosts: { ...array(text), description: 'What a confined process may reach: HOST, *.DOMAIN or HOST:PORT.' },
+      write: { ...array(text), description: 'Where it may write, besides the project.' },
+      env: { ...array(text), description: 'The secret-named variables that it keeps.' },
+      servers: { ...array(text), description: 'The MCP servers that the proxy starts confined.' },
+      time: duration,
+      memory: { type: 'string', pattern: SIZE },
     }),
     extends: { description: 'Shipped packs by name, or files by their path from this one.', ...oneOrMany(text) },
     disable: { description: 'Ids of unlocked rules of lower layers.', ...oneOrMany(text) },

@@ -1,14 +1,22 @@
-import { linkSync, rmSync } from 'node:fs';
+import { linkSync, rmSync, statSync } from 'node:fs';
 import { codeOf, Fault } from '../model/errors.ts';
 import { readBytes, uniqueName, writeAtomically } from './files.ts';
 
 export const randomBytes = (count: number): Buffer =>
   (require('node:crypto') as typeof import('node:crypto')).randomBytes(count);
 
+/** So that a long-lived process reads a key again only when its file has changed. */
+const read = new Map<string, { changed: number | undefined; bytes: Buffer }>();
+
 /** Reads a key, making it first if there is none. Of several processes that make one at once, all end up with the same. */
 export function keyFile(path: string, make: () => Buffer | string): Buffer {
-  const existing = readBytes(path);
-  if (existing) return existing;
+  const changed = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+  const before = read.get(path);
+  const existing = before && before.changed === changed ? before.bytes : readBytes(path);
+  if (existing) {
+    read.set(path, { changed, bytes: existing });
+    return existing;
+  }
   const draft = `${path}.${uniqueName()}`;
   writeAtomically(draft, make());
   try {

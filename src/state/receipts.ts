@@ -40,7 +40,11 @@ export interface Head {
   readonly hash: string;
 }
 
+/** The last line that this process wrote, which is mostly the one that it next finds at the end of the log. */
+let written: { line: string; head: Head } | undefined;
+
 const headOf = (line: string): Head | undefined => {
+  if (line === written?.line) return written.head;
   const receipt = parseReceipt(line);
   return receipt && { seq: receipt.seq, hash: hashOf(line) };
 };
@@ -68,7 +72,7 @@ function readAt(descriptor: number, position: number, length: number): Buffer {
   return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
 }
 
-const TAIL_BYTES = [4096, 1 << 20];
+const TAIL_BYTES = [2048, 1 << 20];
 
 /** The last whole receipt in a file, and how many torn lines follow it. */
 function tailOf(descriptor: number, size: number): { line?: string; torn: number; ended: boolean } {
@@ -76,7 +80,7 @@ function tailOf(descriptor: number, size: number): { line?: string; torn: number
     const start = Math.max(0, size - length);
     const text = readAt(descriptor, start, size - start).toString();
     const lines = text.split('\n').filter(Boolean);
-    const at = lines.findLastIndex(parseReceipt);
+    const at = lines.findLastIndex((line) => line === written?.line || parseReceipt(line));
     if (at >= 0 || start === 0)
       return { line: lines[at], torn: lines.length - 1 - at, ended: text === '' || text.endsWith('\n') };
   }
@@ -162,7 +166,9 @@ function tryAppend(
   claim ??= Buffer.from(`${stats.ino} ${stats.size}\n${ended ? '' : '\n'}${lineAfter(head, torn)}\n`);
   if (isOwn && !tryToClaim(path, claim)) return false;
   if (complete(descriptor, claim)) {
-    recordHead(state, { seq: head.seq + 1, hash: hashOf(claim.toString().trimEnd().split('\n').at(-1) ?? '') });
+    const added = claim.toString().trimEnd().split('\n').at(-1) ?? '';
+    written = { line: added, head: { seq: head.seq + 1, hash: hashOf(added) } };
+    recordHead(state, written.head);
     ifThere(() => unlinkSync(path));
     return isOwn;
   }

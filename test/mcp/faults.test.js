@@ -27,7 +27,7 @@ test('a server that is missing, or never greets, leaves the others working', asy
   const servers = [missing, scripted(machine, 'mute', { mute: true }), scripted(machine, 'good', { tools: ['echo'] })];
   const client = await proxied(machine, ['--timeout', '3s', ...behindProxy(machine, ...servers)]);
   expect(await client.names()).toEqual(['echo']);
-  await expect(proxied(machine, behindProxy(machine, missing))).rejects.toThrow('no-such-program: not found');
+  await expect(proxied(machine, behindProxy(machine, missing))).rejects.toThrow('no-such-program was not found');
 });
 
 test.each(['close', 'SIGTERM', 'SIGKILL'])('no child or grandchild outlives the proxy on %s', async (how) => {

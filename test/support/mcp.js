@@ -14,8 +14,8 @@ export const realServer = (name, ...args) => [
 ];
 
 /** A scripted server. Calling this again with the same name changes what it offers. */
-export function scripted(machine, name, spec) {
-  const file = `${machine.home}/${name}.json`;
+export function scripted(machine, name, spec, folder = machine.home) {
+  const file = `${folder}/${name}.json`;
   machine.write({ [file]: JSON.stringify(spec) });
   const heard = () =>
     existsSync(`${file}.log`)

@@ -40,7 +40,7 @@ export const agents = (): Program[] => [
       'install-hook': { dryRun: '--dry-run', effects: forThePerson },
       'pause|resume|allow|console|export': forThePerson,
       'trust|secrets|reviews|pins': { subcommands: { list: nothing }, effects: forThePerson },
-      run: (run) => run.start(),
+      run: { options: '--project= --time= --memory=', dryRun: '--plan', effects: (run) => run.start() },
     },
     effects(run) {
       // A subcommand that cannot be resolved may be any of the above.

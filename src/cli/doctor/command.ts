@@ -6,6 +6,7 @@ import { flagFindings, paint, say, sayJson } from '../terminal.ts';
 import { checksOf } from './check.ts';
 import { checkHost } from './hosts.ts';
 import { checkMcp } from './mcp.ts';
+import { checkSandbox } from './sandbox.ts';
 import { checkLeave, checkPolicy, checkProgram, checkReceipts, checkState } from './state.ts';
 
 const STYLES = { ok: 'green', note: 'dim', warn: 'yellow', fail: 'red' } as const;
@@ -25,6 +26,7 @@ function doctor({ json }: { json?: boolean }): void {
     ...checkLeave(where),
     ...checkReceipts(where),
     ...checkMcp(where, project),
+    ...checkSandbox(where),
     ...hosts.flatMap((each) => each.checks),
   ];
   const ok = guarded.length > 0 && !checks.some(({ status }) => status === 'fail');

@@ -6,6 +6,7 @@ import { switchesIn, voidingKey } from '../../analysis/guard/judgement.ts';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import type { Machine, Project } from '../../engine/machine.ts';
 import { realPath } from '../../facts/files.ts';
+import { findOnPath } from '../../facts/programs.ts';
 import { trustStatus } from '../../hosts/codex-trust.ts';
 import { readReply, shellPayload } from '../../hosts/probes.ts';
 import {
@@ -23,7 +24,7 @@ import type { HostName } from '../../model/event.ts';
 import { isRecord, messageOf, oneLine } from '../../model/text.ts';
 import { readText } from '../../state/files.ts';
 import { TRUST_IN_CODEX } from '../install/install.ts';
-import { findOnPath, launcherPath } from '../install/program.ts';
+import { launcherPath } from '../install/program.ts';
 import { type Check, checksOf } from './check.ts';
 
 interface Installed {

@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { assemblePolicy } from '../../engine/assemble.ts';
 import type { Machine, Project } from '../../engine/machine.ts';
+import { findOnPath } from '../../facts/programs.ts';
 import { messageOf, plural } from '../../model/text.ts';
 import { spellProblem } from '../../policy/document.ts';
 import { readStore, writeAtomically } from '../../state/files.ts';
@@ -10,7 +11,7 @@ import { logFile, recordedHead } from '../../state/receipts.ts';
 import { pendingReviews } from '../../state/reviews.ts';
 import { publicKeyFile, publishKey, signingKey } from '../../state/signing.ts';
 import { spellException } from '../allow.ts';
-import { findOnPath, installedCopy, isIntact } from '../install/program.ts';
+import { installedCopy, isIntact } from '../install/program.ts';
 import { spellTime } from '../terminal.ts';
 import { type Check, checksOf } from './check.ts';
 

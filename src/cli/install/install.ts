@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
+import { findOnPath } from '../../facts/programs.ts';
 import { declarations, TITLES, withEntries } from '../../hosts/settings.ts';
 import type { HostName } from '../../model/event.ts';
 import { shortPath } from '../../model/paths.ts';
 import { machine } from '../context.ts';
 import { paint, say, sayJson } from '../terminal.ts';
-import { findOnPath, installProgram, isCurrent, launcherPath } from './program.ts';
+import { installProgram, isCurrent, launcherPath } from './program.ts';
 import { forOption, hideFromGit, refuseIfTracked, saveTarget, type TargetOptions, targetsOf } from './targets.ts';
 
 export const TRUST_IN_CODEX =

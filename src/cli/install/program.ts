@@ -1,9 +1,7 @@
 import parts from 'built:parts';
 import { spawnSync } from 'node:child_process';
 import {
-  accessSync,
   chmodSync,
-  constants,
   lstatSync,
   mkdtempSync,
   readdirSync,
@@ -16,10 +14,12 @@ import { dirname } from 'node:path';
 import template from '../../../hooks/interlock-hook.sh';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import type { Machine } from '../../engine/machine.ts';
+import { findOnPath } from '../../facts/programs.ts';
 import { LAUNCHER } from '../../model/entry.ts';
 import { Fault } from '../../model/errors.ts';
 import { oneLine } from '../../model/text.ts';
 import { DAY } from '../../model/time.ts';
+import { originFile } from '../../sandbox/runtime.ts';
 import { makeFolder, readText, writeAtomically } from '../../state/files.ts';
 import { warmUpPayloads } from './warm-up.ts';
 
@@ -27,22 +27,6 @@ export const launcherPath = (state: string): string => `${state}/bin/${LAUNCHER}
 
 /** Each build has a folder of its own, so that an upgrade never changes a file under a running hook. */
 export const copyFolder = (state: string): string => `${state}/app/${VERSION}-${BUILD}-node${process.versions.node}`;
-
-export function findOnPath(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '')
-    .split(':')
-    .filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/'));
-  return folders
-    .map((folder) => `${folder}/${name}`)
-    .find((path) => {
-      try {
-        accessSync(path, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
-}
 
 function launcherText({ state, home }: Machine): string {
   const git = findOnPath('git');
@@ -107,6 +91,8 @@ export function installProgram(machine: Machine): void {
   makeFolder(dirname(folder));
   chmodSync(state, 0o700);
   if (!isIntact(folder)) unpack(folder);
+  // The sandbox's runtime is too large to copy, and is looked for where this program came from.
+  if (!__filename.startsWith(`${state}/`)) writeAtomically(originFile(state), __filename);
   writeAtomically(launcherPath(state), launcherText(machine), 0o700);
   const command = `#!/bin/sh\nexport INTERLOCK_HOME=${singleQuoted(state)}\nexec node ${singleQuoted(`${folder}/interlock.cjs`)} "$@"\n`;
   writeAtomically(`${state}/bin/interlock`, command, 0o700);

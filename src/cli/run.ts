@@ -1,0 +1,97 @@
+import { basename, resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LiveSite } from '../engine/live-site.ts';
+import { Resident } from '../engine/resident.ts';
+import { megabytes } from '../model/limits.ts';
+import { parseSize } from '../model/size.ts';
+import { oneLine } from '../model/text.ts';
+import { spellDuration } from '../model/time.ts';
+import type { Child } from '../sandbox/child.ts';
+import { Launcher, NotFound } from '../sandbox/launcher.ts';
+import { type Plan, planFor } from '../sandbox/plan.ts';
+import { startSensor } from '../sandbox/sensor.ts';
+import { machine } from './context.ts';
+import { duration, Misuse, paint, say, sayJson, warn } from './terminal.ts';
+
+interface Options {
+  readonly plan?: boolean;
+  readonly json?: boolean;
+  readonly sensor?: boolean;
+  readonly unconfined?: boolean;
+  readonly project?: string;
+  readonly time?: number;
+  readonly memory?: number;
+}
+
+function showPlan({ write, readOnly, hidden, hosts, dropped, timeMs, memoryBytes }: Plan): void {
+  const parts = {
+    'May write in': [...write, 'a private temporary folder'],
+    'Except for': readOnly,
+    'Cannot read': hidden,
+    'May reach': hosts,
+    'Variables dropped': dropped,
+    Caps: [...(timeMs ? [spellDuration(timeMs)] : []), ...(memoryBytes ? [megabytes(memoryBytes)] : [])],
+  };
+  for (const [title, items] of Object.entries(parts)) {
+    say(paint('bold', title));
+    for (const item of items.length > 0 ? items : ['none']) say(`  ${item}`);
+  }
+}
+
+function passSignals(child: Child): void {
+  for (const name of ['INT', 'TERM', 'HUP', 'QUIT', 'USR2', 'WINCH', 'CONT'])
+    process.on(`SIG${name}`, () => child.tell(name));
+  process.on('SIGTSTP', () => {
+    child.tell('STOP');
+    process.kill(process.pid, 'SIGSTOP');
+  });
+}
+
+async function run(argv: string[], options: Options): Promise<void> {
+  if (options.unconfined && !options.sensor) throw new Misuse('--unconfined is only for use with --sensor.');
+  if (argv.length === 0 && !options.plan) throw new Misuse('give the command after --');
+  const sensor = options.sensor && !options.plan ? await startSensor() : undefined;
+  const site = new LiveSite(machine(), resolve(options.project ?? '.'), (text) => warn(`interlock: ${text}`));
+  const caps = { timeMs: options.time, memoryBytes: options.memory };
+  if (options.plan) return (options.json ? sayJson : showPlan)(planFor(site, process.env, caps));
+
+  const launcher = new Launcher(site, sensor);
+  const name = oneLine(basename(argv[0] ?? ''), 60);
+  try {
+    const launch = { argv, name, confined: !options.unconfined, streams: 'inherit', ...caps } as const;
+    const { child, finished } = await launcher.launch(launch, new Resident(site, 'sandbox'));
+    passSignals(child);
+    const { code, cause, stopped } = await finished;
+    if (stopped) warn(`interlock: ${name} ${cause}.`);
+    await child.end();
+    process.exitCode = code;
+  } catch (error) {
+    if (!(error instanceof NotFound)) throw error;
+    warn(`interlock: ${error.message}.`);
+    process.exitCode = 127;
+  } finally {
+    await launcher.close();
+  }
+  process.exit();
+}
+
+function size(text: string): number {
+  const bytes = parseSize(text);
+  if (!bytes) throw new InvalidArgumentError('Write it as 512MB or 2GB.');
+  return bytes;
+}
+
+export function addRun(program: Command): void {
+  program
+    .command('run')
+    .description('run a command in a sandbox that is built from the policy')
+    .argument('[command...]', 'after --')
+    .option('--plan', 'print what would be confined, and run nothing')
+    .option('--json', 'print the plan as JSON')
+    .option('--time <duration>', 'kill it after this long', duration)
+    .option('--memory <size>', 'kill it when it takes more, such as 2GB', size)
+    .option('--project <dir>', 'the project, if not the current one')
+    .option('--sensor', 'also watch it from the kernel (Linux, root)')
+    .addOption(new Option('--unconfined', 'with --sensor: only watch it').conflicts('plan'))
+    .action(run);
+}

@@ -1,0 +1,15 @@
+import type { Resident } from '../engine/resident.ts';
+import { matchesText } from '../policy/patterns.ts';
+import type { Launcher } from '../sandbox/launcher.ts';
+import { linkToChild, linkToUrl, type OpenLink } from './links.ts';
+
+/** Opens one session's servers, in the sandbox where policy names them. */
+export const openerFor =
+  (resident: Resident, launcher: Launcher): OpenLink =>
+  async (server, lost) => {
+    if ('url' in server) return linkToUrl(server.url, server.headers, lost);
+    const listed = resident.site.current().policy.sandbox.servers.map((each) => each.toLowerCase());
+    const confined = matchesText(listed, server.name.toLowerCase());
+    const { child } = await launcher.launch({ ...server, confined, streams: 'pipe' }, resident);
+    return linkToChild(child, lost);
+  };

@@ -1,0 +1,57 @@
+import { lookup } from 'node:dns/promises';
+import { canonicalHost } from '../analysis/network.ts';
+import type { Judgement } from '../engine/judge.ts';
+import type { Resident } from '../engine/resident.ts';
+import { redact } from '../engine/secrets/known.ts';
+import type { Match } from '../model/decision.ts';
+import { oneLine } from '../model/text.ts';
+import { matchesText } from '../policy/patterns.ts';
+import type { Destination } from './streams.ts';
+
+// Puts what a running process does on the network before the engine.
+
+export const judgeTraffic = (resident: Resident, host: string, payload?: string): Judgement =>
+  resident.consider({
+    tool: 'Process',
+    args: {},
+    cwd: resident.site.folder,
+    operation: { kind: 'connection', host, payload },
+  });
+
+/** Nobody can be asked in the middle of a connection, so an ask stops it too. */
+export const stops = ({ rule, standing }: Match): boolean =>
+  standing === 'enforced' && (rule.verdict === 'deny' || rule.verdict === 'ask');
+
+export const isListed = ({ site }: Resident, { host, port }: Destination): boolean => {
+  const { hosts } = site.current().policy.sandbox;
+  const spelled = host.includes(':') ? `[${host}]` : host;
+  return matchesText(hosts, spelled) || matchesText(hosts, `${spelled}:${port}`);
+};
+
+/** A name may be what carries a secret, in any encoding. */
+export function spellDestination(resident: Resident, { host, port }: Destination): string {
+  const finding = judgeTraffic(resident, host).intents.find((intent) => intent.finding === 'EXFIL');
+  return oneLine(redact(`${finding?.host ?? host}:${port}`, resident.secrets()));
+}
+
+export const resolvesTo = (name: string, address: string): Promise<boolean> =>
+  lookup(name, { all: true }).then(
+    (found) => found.some((each) => canonicalHost(each.address) === address),
+    () => false,
+  );
+
+/** Answers the sandbox's proxy. The list holds in monitor mode and in a pause too, since `run` never runs unconfined. */
+export function admitConnection(resident: Resident, given: string, port: number): boolean {
+  const destination = { host: canonicalHost(given), port };
+  const listed = isListed(resident, destination);
+  const matches = listed ? judgeTraffic(resident, destination.host).matches.filter(stops) : [];
+  if (listed && matches.length === 0) return true;
+  const where = spellDestination(resident, destination);
+  const rules = listed ? [...new Set(matches.map(({ rule }) => rule.id))] : ['sandbox.hosts'];
+  const summary = resident.site.current().policy.receipts.summary ? `connect to ${where}` : undefined;
+  resident.note({ event: 'sandbox', intents: ['network'], rules, verdict: 'deny', action: 'refuse', summary });
+  resident.site.notice(
+    `The sandbox refused a connection to ${where}${listed ? ` (rule ${rules.join(', ')})` : ', which the policy does not list under sandbox.hosts'}.`,
+  );
+  return false;
+}

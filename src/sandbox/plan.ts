@@ -1,0 +1,112 @@
+import { dirname, resolve } from 'node:path';
+import { ifSeen } from '../analysis/files/disk.ts';
+import type { LiveSite } from '../engine/live-site.ts';
+import { realPath } from '../facts/files.ts';
+import { projectFile, userFile } from '../hosts/settings.ts';
+import { HOST_NAMES } from '../model/event.ts';
+import type { Environment, Facts } from '../model/facts.ts';
+import { isWithin } from '../model/paths.ts';
+import { hasPassword, isSecretName } from '../model/secret-names.ts';
+import type { Compiled } from '../policy/compile.ts';
+import { listOf } from '../policy/document.ts';
+import { matchesText } from '../policy/patterns.ts';
+import { tighter } from '../policy/sandbox.ts';
+import { existingPaths } from './paths.ts';
+
+export interface Caps {
+  readonly timeMs?: number;
+  readonly memoryBytes?: number;
+}
+
+/** What a process is confined to. It also has a private temporary folder. */
+export interface Plan extends Caps {
+  readonly write: readonly string[];
+  /** Inside those, and still not to be changed. */
+  readonly readOnly: readonly string[];
+  readonly hidden: readonly string[];
+  readonly hosts: readonly string[];
+  /** The names of the variables that it does not get. */
+  readonly dropped: readonly string[];
+}
+
+const listIn = ({ merged }: Compiled, name: string): string[] | undefined =>
+  merged.lists.get(name)?.map(({ value }) => value);
+
+/** For each rule that denies some paths and asks nothing else, its patterns. */
+function deniedBy(compiled: Compiled, keys: RegExp): string[][] {
+  const itemsOf = (item: unknown): string[] =>
+    (String(item)[0] === '$' && listIn(compiled, String(item).slice(1))) || [String(item)];
+  return [...compiled.merged.rules.values()].flatMap(({ value: { verdict, when, mode, limit, after } }) => {
+    const [key = '', ...others] = Object.keys(when).filter((each) => each !== 'shown');
+    return verdict === 'deny' && mode !== 'monitor' && !limit && !after && others.length === 0 && keys.test(key)
+      ? [listOf(when[key]).flatMap(itemsOf)]
+      : [];
+  });
+}
+
+/** What git runs by itself, later and unconfined, and the files that tell it where to find that. */
+function gitControls({ git, list }: Facts, root: string): string[] {
+  const repository = git.repository(root);
+  if (!repository) return [];
+  const { commonDir, gitDir } = repository;
+  const hooks = ifSeen(() => git.config(repository).get('core.hookspath'));
+  return [
+    ...['hooks', 'config'].map((name) => `${commonDir}/${name}`),
+    ...(gitDir === commonDir ? [] : [`${root}/.git`, `${gitDir}/commondir`]),
+    ...list(`${commonDir}/modules`).flatMap(({ name }) =>
+      ['hooks', 'config'].map((each) => `${commonDir}/modules/${name}/${each}`),
+    ),
+    ...(hooks ? [resolve(root, hooks)] : []),
+  ];
+}
+
+const RUN_LATER = ['.husky', '.mcp.json', '.vscode/{tasks,settings}.json', '**/.git/{hooks,config,config.worktree}'];
+
+export function planFor(site: LiveSite, env: Environment, caps: Caps = {}): Plan {
+  const compiled = site.current();
+  const { facts, places } = site.world(true);
+  const { home, state, project } = places;
+  const { sandbox } = compiled.policy;
+  const existing = (patterns: readonly string[]): string[] => existingPaths(patterns, places, facts);
+  const real = (paths: readonly string[]): string[] => [...new Set(paths.map(realPath))];
+
+  const gitFolder = project && facts.git.repository(project)?.commonDir;
+  // A bare name is a pattern for any depth. Here it means the one in the project's root.
+  const listed = existing(sandbox.write.map((each) => (/^[~/{$]/.test(each) ? each : `./${each}`)));
+  const write = real([
+    ...(project ? [project] : []),
+    ...(gitFolder && !isWithin(gitFolder, project) ? [gitFolder] : []),
+    ...listed,
+  ]);
+  const settings = project
+    ? ['.interlock/policy.yaml', ...HOST_NAMES.map(projectFile)].map((file) => `${project}/${file}`)
+    : [];
+  const readOnly = real([
+    // Where such a folder is missing, naming a file in it keeps the folder from being made.
+    ...settings.map((file) => (facts.stat(dirname(file)) ? dirname(file) : file)),
+    ...HOST_NAMES.map((host) => dirname(userFile(host, home, site.machine.env))).filter(facts.stat),
+    ...compiled.layers
+      .flatMap(({ sources }) => sources.map(({ file }) => file))
+      .filter((file) => file.startsWith('/') && facts.stat(file)),
+    ...(project ? gitControls(facts, project) : []),
+    ...[RUN_LATER, listIn(compiled, 'paths.startup') ?? [], ...deniedBy(compiled, /^(write|path)$/)].flatMap(existing),
+    __filename,
+  ]).filter((path) => write.some((folder) => isWithin(path, folder)));
+  const credentials = listIn(compiled, 'paths.credentials') ?? [];
+  const hidden = real([state, ...[credentials, ...deniedBy(compiled, /^(read|path)$/)].flatMap(existing)]);
+  const outermost = (paths: readonly string[]): string[] =>
+    paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other))).sort();
+  return {
+    write,
+    readOnly: outermost(readOnly),
+    hidden: outermost(hidden),
+    hosts: sandbox.hosts,
+    dropped: Object.entries(env)
+      .flatMap(([name, value = '']) =>
+        (isSecretName(name) || hasPassword(value)) && !matchesText(sandbox.env, name) ? name : [],
+      )
+      .sort(),
+    timeMs: tighter(sandbox.timeMs, caps.timeMs),
+    memoryBytes: tighter(sandbox.memoryBytes, caps.memoryBytes),
+  };
+}
