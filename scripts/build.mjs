@@ -1,4 +1,5 @@
 // Builds dist/interlock.cjs: the whole program, with the parts that install-hook unpacks held inside it as text.
+// Beside it goes the library.
 
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
@@ -19,7 +20,7 @@ function licences(inputs) {
     const file = readdirSync(ROOT + folder).find((each) => /^licen[sc]e/i.test(each));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(`${ROOT}${folder}/${file}`, 'utf8').trim() : ''}\n`;
   });
-  return `interlock.cjs holds code of these packages.\n\n${texts.join(`\n${'-'.repeat(80)}\n\n`)}`;
+  return `The files here hold code of these packages.\n\n${texts.join(`\n${'-'.repeat(80)}\n\n`)}`;
 }
 
 const { programNames } = await load("export { programNames } from './src/analysis/programs/table.ts'");
@@ -28,7 +29,20 @@ built['built:parts'] = { ...(await buildParts(built)), 'start.cjs': (await bundl
 const { code, inputs } = await bundle('src/cli/main.ts', { built, banner: { js: '#!/usr/bin/env node' } });
 const id = createHash('sha256').update(code).digest('hex').slice(0, BUILD_MARK.length);
 
+const library = await bundle('src/library/index.ts', { built, minify: false });
+const exported = Object.keys(await load("export * from './src/library/index.ts'"));
+
+const files = {
+  'interlock.cjs': code.replaceAll(BUILD_MARK, id),
+  'index.cjs': library.code,
+  // One copy of the code serves both kinds of module, so that there is one class `Blocked`.
+  'index.mjs': `import library from './index.cjs';\n\nexport const { ${exported.join(', ')} } = library;\n`,
+  'index.d.cts': readFileSync(`${ROOT}src/library/api.d.ts`, 'utf8'),
+  'index.d.mts': "export * from './index.cjs';\n",
+  'THIRD-PARTY-LICENSES.txt': licences([...inputs, ...library.inputs]),
+};
 mkdirSync(`${ROOT}dist`, { recursive: true });
-writeFileSync(`${ROOT}dist/interlock.partial`, code.replaceAll(BUILD_MARK, id), { mode: 0o755 });
-renameSync(`${ROOT}dist/interlock.partial`, `${ROOT}dist/interlock.cjs`);
-writeFileSync(`${ROOT}dist/THIRD-PARTY-LICENSES.txt`, licences(inputs));
+for (const [name, text] of Object.entries(files)) {
+  writeFileSync(`${ROOT}dist/partial`, text, { mode: name === 'interlock.cjs' ? 0o755 : 0o644 });
+  renameSync(`${ROOT}dist/partial`, `${ROOT}dist/${name}`);
+}

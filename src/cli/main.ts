@@ -19,6 +19,7 @@ import { addReplay } from './replay.ts';
 import { addReviews } from './reviews.ts';
 import { addRun } from './run.ts';
 import { addSecrets } from './secrets.ts';
+import { addServe } from './serve.ts';
 import { Misuse, warn } from './terminal.ts';
 import { addTrust } from './trust.ts';
 import { addUndo } from './undo.ts';
@@ -52,6 +53,7 @@ async function main(): Promise<void> {
     addMcp,
     addPins,
     addRun,
+    addServe,
     addHook,
   ])
     add(program);

@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { structuredPatch } from 'diff';
 import { isPoisoned } from '../analysis/tools/mcp.ts';
-import { plainName } from '../mcp/servers.ts';
 import { Fault } from '../model/errors.ts';
 import { plural } from '../model/text.ts';
-import { partsOf } from '../model/tools.ts';
+import { partsOf, plainName } from '../model/tools.ts';
 import {
   accepting,
   changePins,

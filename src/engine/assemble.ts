@@ -30,6 +30,8 @@ export interface AssembleOptions {
   note?(path: string): void;
   /** Whether to store each usable policy as the last good one. */
   readonly keeps?: boolean;
+  /** For a program that brings its own policy in place of the user's. */
+  readonly managedOnly?: boolean;
 }
 
 export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyBytes)?.replaceAll('\r\n', '\n');
@@ -67,7 +69,7 @@ const standIn = (layer: Layer, cause: string): string =>
 export function assemblePolicy(
   { state, managed }: Machine,
   project: Project | undefined,
-  { note, keeps }: AssembleOptions = {},
+  { note, keeps, managedOnly }: AssembleOptions = {},
 ): Assembled {
   const layers: LayerSources[] = [];
   const statuses: LayerStatus[] = [];
@@ -109,6 +111,7 @@ export function assemblePolicy(
     ['managed', managed],
     ['user', state],
   ] as const) {
+    if (managedOnly && layer === 'user') continue;
     const file = policyFileIn(folder);
     const loaded = file === undefined ? undefined : loadSources(file, read);
     const problems = loaded ? tryLayer(layer, loaded) : [];

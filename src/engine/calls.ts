@@ -1,3 +1,4 @@
+import { copy } from '../model/copy.ts';
 import type { CallEvent } from '../model/event.ts';
 import { messageOf, oneLine, plural } from '../model/text.ts';
 import { backUp } from '../state/backups.ts';
@@ -73,7 +74,7 @@ function learnFrom({ intents, fill = [] }: Judgement, world: SessionWorld): void
 export function beforeCall(event: CallEvent, site: SessionWorld, session: Session, attempt: Attempt): Outcome {
   const memory = new Memory(session, event, site.now);
   attempt(() => memory.recognise());
-  const world = { ...site, madeAt: memory.madeAt, history: memory.history };
+  const world = copy(site, { madeAt: memory.madeAt, history: memory.history });
   const first = judge(event.call, world);
   const isPossible = first.verdict !== 'deny' && (!first.rewritten || event.canRewrite);
   // One person at a prompt is no quorum.

@@ -34,11 +34,15 @@ function matches(rule: Rule, example: Example, world: World): boolean {
     result === undefined
       ? inspect(call, world, setting).intents
       : [{ kind: 'result', texts: [result], untrusted, source: call.tool, commands: [], inScript: false }];
-  const agents = leavesOf(rule.when).flatMap(({ leaf }) =>
-    leaf.op === 'text' && leaf.key === 'agent' ? leaf.patterns : [],
-  );
-  return [undefined, ...agents].some(
-    (agent) => matchingIntents(rule, intents, circumstancesOf({ ...world, agent }, setting, call)).length > 0,
+  const named = (key: string): (string | undefined)[] => [
+    undefined,
+    ...leavesOf(rule.when).flatMap(({ leaf }) => (leaf.op === 'text' && leaf.key === key ? leaf.patterns : [])),
+  ];
+  return named('agent').some((agent) =>
+    named('subagent').some(
+      (subagent) =>
+        matchingIntents(rule, intents, circumstancesOf({ ...world, agent, subagent }, setting, call)).length > 0,
+    ),
   );
 }
 

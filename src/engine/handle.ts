@@ -57,7 +57,7 @@ export function handle(event: Event, machine: Machine): Answer {
     }
   };
 
-  const world = inSession(site, event.host, session, attempt);
+  const world = inSession(Object.assign(site, { subagent: event.subagent }), event.host, session, attempt);
   let outcome: Outcome = { answer: PASS };
   let untold: string[] = [];
   try {

@@ -1,4 +1,4 @@
-import type { Decision } from '../model/decision.ts';
+import type { Decision, Match } from '../model/decision.ts';
 import type { Arguments, Call } from '../model/event.ts';
 import { callOf } from '../model/tools.ts';
 import { decide } from '../policy/decide.ts';
@@ -41,9 +41,12 @@ export function judge(call: Call, world: World, round = 0): Judgement {
   );
   const again = judge({ ...call, ...callOf(call.tool, args, call.cwd) }, world, round + 1);
   if (again.verdict === 'deny') return again;
-  const lockedAsks = enforced.filter(({ rule }) => rule.locked && rule.verdict === 'ask');
-  const verdict = again.verdict === 'ask' || lockedAsks.length > 0 ? 'ask' : 'rewrite';
+  // No rewrite settles a locked rule's ask, and a scope's settles none from above it.
+  const isFirm = ({ locked, scope = '' }: Match['rule']): boolean =>
+    locked || rewrites.some(({ rule }) => (rule.scope ?? '').length > scope.length);
+  const firmAsks = enforced.filter(({ rule }) => rule.verdict === 'ask' && isFirm(rule));
+  const verdict = again.verdict === 'ask' || firmAsks.length > 0 ? 'ask' : 'rewrite';
   const matches =
-    again.verdict === 'ask' ? [...again.matches, ...rewrites] : [...lockedAsks, ...rewrites, ...again.matches];
+    again.verdict === 'ask' ? [...again.matches, ...rewrites] : [...firmAsks, ...rewrites, ...again.matches];
   return { ...again, verdict, matches, rewritten: again.rewritten ?? args };
 }

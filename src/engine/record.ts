@@ -1,5 +1,6 @@
 import type { Answer, Match } from '../model/decision.ts';
-import type { Event } from '../model/event.ts';
+import { Fault } from '../model/errors.ts';
+import type { Arguments, Event } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
 import type { Entry } from '../model/receipt.ts';
 import { messageOf, oneLine } from '../model/text.ts';
@@ -16,6 +17,7 @@ export interface Outcome {
     readonly verdict: Verdict;
     readonly matches: readonly Match[];
     readonly intents: readonly Intent[];
+    readonly rewritten?: Arguments;
   };
   readonly review?: string;
   /** Where the answer's own action does not say it. */
@@ -34,9 +36,10 @@ function entryFor(
   { answer, review, action = answer.action }: Outcome,
   { verdict, matches, intents }: NonNullable<Outcome['decision']>,
   world: SessionWorld,
+  folder: string,
 ): Entry {
   const call = 'call' in event ? event.call : undefined;
-  const { policy, places, now } = world;
+  const { policy, now } = world;
   const idle = [
     ...new Map(
       matches.filter(({ standing }) => standing !== 'enforced').map((match) => [match.rule.id, match]),
@@ -52,9 +55,10 @@ function entryFor(
     event: event.phase === 'before' ? 'call' : event.phase === 'after' ? 'result' : 'config',
     host: event.host,
     session: bounded(event.session),
+    scope: bounded(world.scope),
     call: bounded('callId' in event ? event.callId : undefined),
     tool: bounded(call?.tool),
-    args: call && keyedDigest(places.state, JSON.stringify(call.args)),
+    args: call && keyedDigest(folder, JSON.stringify(call.args)),
     intents: unique(intents.map(({ kind }) => kind)).filter((kind) => kind !== 'call' && kind !== 'finding'),
     rules: unique(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.id)),
     waived:
@@ -80,7 +84,12 @@ function entryFor(
 export function record(event: Event, outcome: Outcome, world: SessionWorld): Answer {
   const { answer, decision } = outcome;
   try {
-    if (decision) appendReceipt(world.places.state, entryFor(event, outcome, decision, world));
+    const folder = world.ledger?.folder ?? world.places.state;
+    if (!folder && world.policy.receipts.required) throw new Fault('receipts are switched off');
+    if (!decision || !folder) return answer;
+    const entry = entryFor(event, outcome, decision, world, folder);
+    world.ledger?.hear?.(entry);
+    appendReceipt(folder, entry);
     return answer;
   } catch (error) {
     const cause = oneLine(messageOf(error));

@@ -47,7 +47,7 @@ function bindingOf(event: CallEvent, world: SessionWorld): string {
   const name = event.route ? tool.replace(/^mcp__.*?__/, '') : tool;
   return keyedDigest(
     world.places.state,
-    JSON.stringify([name, fields, cwd, world.policy.hash, scriptsRead(event, world)]),
+    JSON.stringify([name, fields, cwd, world.policy.hash, scriptsRead(event, world), world.scope]),
   );
 }
 

@@ -13,14 +13,13 @@ export type SessionWorld = World & Required<Pick<World, 'known'>>;
 /** A world with what one agent session has seen. */
 export function withSession(world: World, agent: AgentName, session: Session, known: () => KnownSecrets): SessionWorld {
   const { state } = world.places;
-  return {
-    ...world,
+  return Object.assign({}, world, {
     agent,
     known,
     flows: () => session.data,
-    credential: (id) => readCredential(state, id),
-    digest: (value) => keyedDigest(state, value).slice(0, 12),
-  };
+    credential: (id: string) => readCredential(state, id),
+    digest: (value: string) => keyedDigest(state, value).slice(0, 12),
+  });
 }
 
 /** The same for a session on disk. Nothing is read until it is needed. */

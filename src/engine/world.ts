@@ -5,6 +5,7 @@ import type { Setting } from '../analysis/scope.ts';
 import type { Arguments, Call } from '../model/event.ts';
 import type { Environment, Facts, Places } from '../model/facts.ts';
 import { isWithin } from '../model/paths.ts';
+import type { Entry } from '../model/receipt.ts';
 import type { Leave } from '../model/source.ts';
 import type { Policy } from '../policy/compiled.ts';
 import type { Circumstances } from '../policy/decide.ts';
@@ -16,6 +17,13 @@ import type { SessionData } from '../state/sessions.ts';
 import { type KnownSecrets, knownSecrets } from './secrets/known.ts';
 import { applyMask, type Masking, mapStrings } from './secrets/masks.ts';
 
+/** Where receipts go, if not to Interlock's own folder. */
+export interface Ledger {
+  /** False for nowhere. */
+  readonly folder?: string | false;
+  hear?(entry: Entry): void;
+}
+
 /** All that a call is judged against. Judging changes none of it. */
 export interface World {
   readonly policy: Policy;
@@ -25,6 +33,9 @@ export interface World {
   readonly search: Search;
   readonly now: number;
   readonly agent?: string;
+  readonly subagent?: string;
+  readonly scope?: string;
+  readonly ledger?: Ledger;
   readonly madeAt?: (path: string) => number | undefined;
   readonly history?: () => History;
   readonly leave?: () => Leave;
@@ -97,6 +108,8 @@ export function circumstancesOf(
     history,
     leave,
     granted: world.granted,
+    subagent: world.subagent,
+    scope: world.scope,
     projectOf: (path) => projectRootOf(setting, path),
     detects: (name, text) => detect(name, text).length > 0,
     readings: viewsOf,

@@ -18,7 +18,12 @@ export const claudeCode: Host = {
   read(payload, eventName, { env, cwd: own }) {
     const phase = this.phaseOf(eventName);
     const cwd = folderAmong(optionalText(payload, 'cwd'), env.CLAUDE_PROJECT_DIR, own) ?? '/';
-    const base = { host: this.name, session: sessionOf(payload), startDir: folderAmong(env.CLAUDE_PROJECT_DIR, own) };
+    const base = {
+      host: this.name,
+      session: sessionOf(payload),
+      subagent: optionalText(payload, 'agent_type'),
+      startDir: folderAmong(env.CLAUDE_PROJECT_DIR, own),
+    };
     if (phase === 'config-change') {
       // The person's own settings, and their administrator's, are theirs to change.
       const path = /^(user|policy)_settings$/.test(optionalText(payload, 'source') ?? '')

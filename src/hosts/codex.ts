@@ -33,7 +33,12 @@ export const codex: Host = {
   read(payload, eventName, { cwd: own }) {
     const phase = this.phaseOf(eventName);
     // A call's `cwd` is the model's choice. The hook itself runs where the session was started.
-    const base = { host: this.name, session: sessionOf(payload), startDir: own };
+    const base = {
+      host: this.name,
+      session: sessionOf(payload),
+      subagent: optionalText(payload, 'agent_type'),
+      startDir: own,
+    };
     if (phase === 'config-change') return { ...base, phase: 'other' };
     if (phase !== 'before' && phase !== 'after') return { ...base, phase };
     const call = callOf(

@@ -110,7 +110,7 @@ export class Gate {
   /** Gives what the client may see of a result, and what to tell the model of it. A result that is withheld throws a `Refusal`. */
   check({ call, id }: Passage, result: Fields): { result: Fields; note?: string } {
     const { opened, close } = openBlobs(result);
-    const { answer } = this.resident.after(call, opened, id);
+    const { answer } = this.resident.after(call, opened, { callId: id });
     if (answer.withheld) throw new Refusal(answer.withheld);
     return { result: answer.result ? close(answer.result as Fields) : result, note: answer.message };
   }

@@ -3,16 +3,13 @@ import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { Fault } from '../model/errors.ts';
 import type { Environment } from '../model/facts.ts';
 import { isRecord } from '../model/text.ts';
+import { plainName } from '../model/tools.ts';
 import { readText } from '../state/files.ts';
 
 export type Server = { readonly name: string } & (
   | { readonly argv: readonly string[]; readonly env: Environment; readonly cwd?: string }
   | { readonly url: URL; readonly headers: Readonly<Record<string, string>> }
 );
-
-/** As it stands in `mcp__SERVER__TOOL`. */
-export const plainName = (name: string): string =>
-  name.replace(/[^A-Za-z\d-]+/g, '_').replace(/^_|_$/g, '') || 'server';
 
 const LAUNCHERS =
   /^(node(js)?|npx|npm|pnpm|yarn|bunx?|deno|tsx|python[\d.]*|uvx?|pipx|env|sh|bash|docker|podman|run|exec|dlx|java)$/;

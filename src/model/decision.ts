@@ -15,6 +15,8 @@ export interface RuleSummary {
   readonly reason?: string;
   readonly instead?: string;
   readonly quorum?: number;
+  /** The library's scope that it belongs to. It can only add to what the scopes above that one conclude. */
+  readonly scope?: string;
 }
 
 /** A change to a call: to fields of its arguments, and to stretches of its command. */

@@ -76,6 +76,8 @@ interface EventBase {
   readonly host: AgentName;
   /** Empty when the host gave none. */
   readonly session: string;
+  /** The type of the subagent that acts, if one does. */
+  readonly subagent?: string;
   /** The folder in which the host started the agent. */
   readonly startDir: string | undefined;
 }

@@ -30,6 +30,7 @@ export const LIMITS = {
   receiptFileBytes: 64 * MEGABYTE,
   reviewMs: 24 * 3_600_000,
   approvalMs: 3_600_000,
+  requestBytes: 16 * MEGABYTE,
   mcpMessageBytes: 16 * MEGABYTE,
   mcpMessagesPerSecond: 5_000,
   mcpJunkLines: 1_000,

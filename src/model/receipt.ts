@@ -21,6 +21,7 @@ export interface Entry {
     | 'kernel';
   readonly host?: string;
   readonly session?: string;
+  readonly scope?: string;
   readonly call?: string;
   readonly tool?: string;
   /** A keyed digest of the arguments. */

@@ -108,3 +108,7 @@ export const callOf = (tool: string, args: Arguments, cwd: string): Call => ({
   cwd,
   operation: operationOf(tool, args),
 });
+
+/** A server's name as it stands in `mcp__SERVER__TOOL`. */
+export const plainName = (name: string): string =>
+  name.replace(/[^A-Za-z\d-]+/g, '_').replace(/^_|_$/g, '') || 'server';

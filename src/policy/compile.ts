@@ -44,7 +44,7 @@ function withSubject(when: Condition): Condition {
     leaf.op === 'command' ||
     leaf.op === 'template' ||
     leaf.op === 'arg' ||
-    (leaf.op === 'text' && /^(tool|agent)$/.test(leaf.key));
+    (leaf.op === 'text' && /^(tool|agent|subagent)$/.test(leaf.key));
   const excludes = leaves.some(({ leaf, negated }) => negated && (leaf.op === 'command' || leaf.op === 'template'));
   return excludes && leaves.every(isAboutCall)
     ? { op: 'all', of: [{ op: 'text', key: 'action', patterns: ['program'] }, when] }

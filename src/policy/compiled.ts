@@ -1,5 +1,6 @@
 import type { RuleSummary } from '../model/decision.ts';
 import type { DetectorName } from '../model/detectors.ts';
+import type { Arguments } from '../model/event.ts';
 import type { Command } from '../model/intent.ts';
 import type { Rewrite } from './document.ts';
 
@@ -38,6 +39,12 @@ export interface Template {
   readonly params: Readonly<Record<string, ValueTest>>;
 }
 
+export interface Called {
+  readonly tool: string;
+  readonly args: Arguments;
+  readonly scope?: string;
+}
+
 export type Condition =
   | { readonly op: 'all' | 'any'; readonly of: readonly Condition[] }
   | { readonly op: 'not'; readonly of: Condition }
@@ -49,6 +56,8 @@ export type Condition =
   | { readonly op: 'command'; readonly patterns: readonly CommandPattern[] }
   | { readonly op: 'template'; readonly templates: readonly Template[] }
   | { readonly op: 'text'; readonly key: string; readonly patterns: readonly string[] }
+  /** A rule that a program wrote in code. Such a policy is never stored. */
+  | { readonly op: 'function'; holds(call: Called): boolean }
   | { readonly op: 'flag'; readonly key: string; readonly value: boolean }
   | { readonly op: 'content'; readonly key: 'sends' | 'result'; readonly test: ValueTest }
   | { readonly op: 'arg'; readonly path: readonly string[]; readonly test: ValueTest };
@@ -68,6 +77,8 @@ export interface Rule extends RuleSummary {
   readonly when: Condition;
   readonly monitor?: boolean;
   readonly rewrite?: Rewrite;
+  /** A rewrite in code. */
+  readonly change?: (args: Arguments) => Arguments;
   readonly limit?: Limit;
   readonly after?: {
     readonly when: Condition;

@@ -37,17 +37,19 @@ function hears(rule: Rule, { kind, action, inScript }: Intent): boolean {
   return !(kind === 'unknown' && inScript) || names(rule, /^inScript$/);
 }
 
+const changedFields = (before: Arguments, after: Arguments): Edit['fields'] =>
+  Object.keys({ ...before, ...after }).flatMap((key) =>
+    JSON.stringify(after[key]) === JSON.stringify(before[key]) ? [] : [[[key], after[key]] as const],
+  );
+
 function editOf(rule: Rule, intent: Intent, circumstances: Circumstances): Edit | undefined {
   const { args } = circumstances;
+  if (rule.change) return { fields: changedFields(args, rule.change(args)), splices: [] };
   if (!rule.rewrite || intent.kind === 'result') return undefined;
   if (!rule.rewrite.mask) return editFor(rule, intent, circumstances);
-  const changed = Object.entries(circumstances.masked(rule)).filter(
-    ([key, value]) => JSON.stringify(value) !== JSON.stringify(args[key]),
-  );
+  const changed = changedFields(args, circumstances.masked(rule));
   // What matched and is not in the arguments, such as a file's content, cannot be masked.
-  return changed.length > 0 || rule.rewrite.columns
-    ? { fields: changed.map(([key, value]) => [[key], value]), splices: [] }
-    : undefined;
+  return changed.length > 0 || rule.rewrite.columns ? { fields: changed, splices: [] } : undefined;
 }
 
 export function matchingIntents(rule: Rule, intents: readonly Intent[], subject: Subject): Intent[] {
@@ -69,7 +71,9 @@ function standingOf(policy: Policy, rule: Rule, intent: Intent, circumstances: C
   const excuses = (when: Condition): boolean => holds(when, intent, circumstances, false) === true;
   const allowed =
     intent.kind !== 'unknown' &&
-    policy.rules.some((each) => each.verdict === 'allow' && !each.monitor && excuses(each.when));
+    policy.rules.some(
+      (each) => each.verdict === 'allow' && each.scope === rule.scope && !each.monitor && excuses(each.when),
+    );
   const current = exceptions.filter(
     ({ rule: id, until = Number.POSITIVE_INFINITY }) => id === rule.id && until > circumstances.now,
   );

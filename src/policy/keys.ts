@@ -49,6 +49,10 @@ export const KEYS: Readonly<Record<string, Key>> = {
   server: { type: 'text', about: 'The MCP server that the call goes to or comes from.' },
   uri: { type: 'text', on: ['mcp'], about: 'The URI of an MCP resource, with its `..` resolved.' },
   agent: { type: 'text', values: AGENT_NAMES, about: 'The agent host, or the way in.' },
+  subagent: {
+    type: 'text',
+    about: 'The type of the subagent that makes the call, on Claude Code and Codex. `*` is any.',
+  },
   intent: { type: 'text', values: INTENT_KINDS, about: 'The kind of effect.' },
   action: {
     type: 'text',

@@ -14,6 +14,8 @@ export interface Subject extends Testers {
   readonly tool: string;
   readonly args: Arguments;
   readonly agent: string | undefined;
+  readonly subagent?: string;
+  readonly scope?: string;
   readonly places: Places;
   /** The root of the project's worktree that holds a path. */
   projectOf(path: string): string | undefined;
@@ -70,6 +72,8 @@ function serverOf({ tool }: Subject): string[] | undefined {
 
 function textsOf(key: string, intent: Intent, subject: Subject): readonly string[] | undefined {
   if (key === 'tool' || key === 'agent') return [subject[key]?.toLowerCase() ?? ''];
+  // With none, the test is false and its `not` true, so that "any but these" covers the main agent.
+  if (key === 'subagent') return subject.subagent ? [subject.subagent.toLowerCase()] : [];
   if (key === 'server') return serverOf(subject);
   if (key === 'intent') return [intent.kind];
   if (key === 'table' || key === 'header') return intent[key];
@@ -98,6 +102,8 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       const truth = holds(condition.of, intent, subject, !tight, !negated);
       return truth === undefined ? undefined : !truth;
     }
+    case 'function':
+      return condition.holds(subject);
     case 'flag':
       return Boolean(intent[condition.key as 'force']) === condition.value;
     case 'text': {

@@ -64,7 +64,7 @@ const RUN_LATER = ['.husky', '.mcp.json', '.vscode/{tasks,settings}.json', '**/.
 
 export function planFor(site: LiveSite, env: Environment, caps: Caps = {}): Plan {
   const compiled = site.current();
-  const { facts, places } = site.world(true);
+  const { facts, places } = site.world();
   const { home, state, project } = places;
   const { sandbox } = compiled.policy;
   const existing = (patterns: readonly string[]): string[] => existingPaths(patterns, places, facts);

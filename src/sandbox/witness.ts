@@ -26,7 +26,7 @@ export class Witness {
     env: Environment,
     private readonly contain: (cause: string) => void,
   ) {
-    this.setting = settingOf(resident.site.world(true));
+    this.setting = settingOf(resident.site.world());
     const text = Object.entries(env)
       .flatMap(([key, value]) => (isSecretName(key) || key.endsWith('_URL') ? `${key}=${value}\n` : []))
       .join('');

@@ -35,22 +35,31 @@ const MOST_PASSAGE_BYTES = 4 * LIMITS.passages;
 const numbersIn = (bytes: Buffer): Uint32Array =>
   new Uint32Array(Uint8Array.from(bytes.subarray(0, bytes.length & ~3)).buffer);
 
+type Passages = Pick<ReadonlySet<number>, 'has' | 'size'>;
+
 /** One agent session's fingerprints. */
 export interface FingerprintStore {
   read(keyId: number): Fingerprints | undefined;
   change(keyId: number, change: (stored: Fingerprints | undefined) => Fingerprints): Fingerprints;
   /** Hashes of the passages of one kind of text that the session has read. */
-  passages(kind: string): ReadonlySet<number>;
+  passages(kind: string): Passages;
   addPassages(kind: string, hashes: readonly number[]): void;
 }
 
-export function fingerprintsInMemory(): FingerprintStore {
+/** `above` is the store of the scope above, whose passages count here too. */
+export function fingerprintsInMemory(above?: FingerprintStore): FingerprintStore {
   let kept: Fingerprints | undefined;
   const passages = new Map<string, Set<number>>();
   return {
     read: () => kept,
     change: (_keyId, change) => (kept = change(kept)),
-    passages: (kind) => passages.get(kind) ?? new Set(),
+    passages(kind) {
+      const all = [passages.get(kind), above?.passages(kind)];
+      return {
+        size: all.reduce((sum, each) => sum + (each?.size ?? 0), 0),
+        has: (hash) => all.some((each) => each?.has(hash)),
+      };
+    },
     addPassages(kind, hashes) {
       const all = passages.get(kind) ?? new Set();
       for (const hash of hashes) all.add(hash);

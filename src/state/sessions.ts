@@ -65,6 +65,45 @@ export function sessionInMemory(): Session {
   return { data, hold: () => data, change: (edit) => edit(data), close: () => {} };
 }
 
+/**
+ * The session of a scope. It sees what the one above has seen, and adds nothing there but what it spends of that one's
+ * budgets. Its own rules' ids start with `prefix`.
+ */
+export function sessionWithin(above: Session, prefix: string): Session {
+  const own = nothingYet();
+  const joined = (): SessionData => {
+    const { tallies, legs, pieces, holders, last } = above.data;
+    return {
+      ...own,
+      last: own.last ?? last,
+      tallies: [...tallies, ...own.tallies],
+      legs: { ...legs, ...own.legs },
+      pieces: { ...pieces, ...own.pieces },
+      holders: [...holders, ...own.holders],
+    };
+  };
+  const isOwn = ({ rule }: Tally): boolean => rule.startsWith(prefix) || rule.endsWith(' after');
+  return {
+    get data() {
+      return joined();
+    },
+    hold: joined,
+    change(edit) {
+      edit(own);
+      const spent = own.tallies.filter((each) => !isOwn(each));
+      own.tallies = own.tallies.filter(isOwn);
+      if (spent.length > 0)
+        above.change((data) => {
+          data.tallies = [
+            ...data.tallies.filter(({ until = Number.POSITIVE_INFINITY }) => until > Date.now()),
+            ...spent,
+          ];
+        });
+    },
+    close: () => {},
+  };
+}
+
 /** A session that outlasts each hook process. */
 export class StoredSession implements Session {
   private readonly path: string;

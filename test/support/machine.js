@@ -121,6 +121,13 @@ export class Machine {
     return JSON.parse(this.cli([...(typeof args === 'string' ? args.split(' ') : args), '--json'], options).stdout);
   }
 
+  receipts() {
+    return this.cli('log --json')
+      .stdout.split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  }
+
   install(host = 'claude-code') {
     const { status, output } = this.cli(['install-hook', '--for', host]);
     if (status !== 0) throw new Error(output);

@@ -74,3 +74,45 @@ test('pre-commit installs the hook from this repository, rejects a typo and acce
   ]);
   expect(commit('disable: [data.local]\n')).toEqual([0, expect.stringContaining('Passed')]);
 });
+
+const TYPED_USE = `
+import { Blocked, createGuard, guardAiTools, guardLangChainTools, guardMcpClient, type Rule } from 'agent-interlock';
+
+export async function use(): Promise<void> {
+  const cap: Rule<{ amount: number }> = { id: 'cap', verdict: 'rewrite', tool: 'refund', when: ({ args }) => args.amount > 9, rewrite: (args) => ({ ...args, amount: 9 }) };
+  const guard = await createGuard({ rules: [cap, { id: 'no', verdict: 'deny', when: ({ args }) => args.force === true }], approver: async ({ tool }) => tool === 'x' });
+  const refund = guard.scope('a', {}).wrap('refund', (args: { amount: number }) => ({ paid: args.amount }));
+  const paid: number = (await refund({ amount: 50 })).paid;
+  // @ts-expect-error
+  await refund({ amount: String(paid) }).catch((error) => error instanceof Blocked && error.reviewId);
+  const checked = await guard.checkResult({ tool: 'a', args: {} }, ['text']);
+  if (checked.allowed) checked.result.join();
+  guardAiTools(guard, { a: { size: 1 } }).a.size.toFixed();
+  guardLangChainTools(guard, [{ name: 'a', size: 1 }])[0].size.toFixed();
+  guardMcpClient(guard, { callTool() {}, size: 1 }, 'a').size.toFixed();
+}`;
+
+test('from the packed package, ESM and CommonJS both use the library, and its types check under strict', () => {
+  const folder = scratchFolder();
+  const tarball = run('npm', ['pack', '--silent', '--ignore-scripts', '--pack-destination', folder], ROOT).trim();
+  run('npm', ['install', '--prefix', folder, '--no-audit', '--omit=optional', `${folder}/${tarball}`], folder);
+  const body =
+    "createGuard().then((guard) => guard.wrap('Bash', () => {})({ command: 'rm -rf /' })).catch((error) => console.log(error instanceof Blocked, error.verdict));";
+  const machine = new Machine().write(
+    {
+      'esm.mjs': `import { Blocked, createGuard } from 'agent-interlock';\n${body}`,
+      'common.cjs': `const { Blocked, createGuard } = require('agent-interlock');\n${body}`,
+      'typed.mts': TYPED_USE,
+      'typed.cts': TYPED_USE,
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: [] },
+      }),
+    },
+    folder,
+  );
+  expect(machine.sh('node esm.mjs; node common.cjs', folder)).toBe('true deny\ntrue deny\n');
+  expect(spawnSync(`${ROOT}node_modules/.bin/tsc`, { cwd: folder, env, encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stdout: '',
+  });
+});

@@ -27,13 +27,6 @@ async function server() {
   return { heard, address: `127.0.0.1:${own.address().port}` };
 }
 
-const receipts = (machine) =>
-  machine
-    .cli('log --json')
-    .stdout.trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-
 test('it writes only in the project, its own temporary folder and listed paths', async () => {
   const machine = new Machine()
     .write({ '../cache/kept': '', '../.npm/_logs/kept': '' })
@@ -119,7 +112,7 @@ test('it reaches a listed server and no other, and a refusal leaves a receipt', 
   );
   expect([stdout, listed.heard, other.heard]).toEqual(['hello', ['/a'], []]);
   expect(stderr).toContain(`refused a connection to ${other.address}`);
-  expect(receipts(machine)).toMatchObject([
+  expect(machine.receipts()).toMatchObject([
     { event: 'sandbox', action: 'refuse', summary: `connect to ${other.address}` },
   ]);
 });

@@ -15,14 +15,16 @@ function interpreterFor(language: string, code: string): string[] {
     : ['python', '-c'];
 }
 
-export function runsCommands(scope: Scope, args: Arguments, pick: Pick): void {
+export function runsCommands(scope: Scope, verbs: string, args: Arguments, pick: Pick): void {
   const given = args.command ?? args.cmd ?? args.script;
+  // A tool that takes one bare text has it as `input`.
+  const isBare = Object.keys(args).join() === 'input' && / (shell|bash|sh|terminal|command) /.test(verbs);
   const rest = [args.args, args.arguments].flatMap((each) => (Array.isArray(each) ? each : []));
   const [language = ''] = pick(/^ (language|lang|runtime) $/);
   const lines = [
     ...(Array.isArray(given)
       ? [quoted([...given, ...rest])]
-      : pick(/ (commands?|cmd|script|command line) $/).map((line) => `${line} ${quoted(rest)}`)),
+      : pick(isBare ? /./ : / (commands?|cmd|script|command line) $/).map((line) => `${line} ${quoted(rest)}`)),
     ...pick(/^ code $/).map((code) => quoted([...interpreterFor(language, code), code])),
   ];
   const [name] = pick(/^ (host|hostname|server|pod|container|instance|sandbox)( name| id)? $/);

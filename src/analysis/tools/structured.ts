@@ -83,7 +83,7 @@ export function analyseStructured(scope: Scope, tool: string, args: Arguments): 
     if (mongoDestroys(sql)) emptiesDatabase(scope, database, `run ${mongoDestroys(sql)}`);
   }
   if (!onlyLooks && / (run|exec|execute|shell|bash|sh|terminal|command|start|process|spawn|call|cli) /.test(verbs))
-    runsCommands(scope, args, pick);
+    runsCommands(scope, verbs, args, pick);
   const isLocal =
     (attached.length === 0 && usesFiles(scope, verbs, args, pick)) ||
     scope.analysis.intents.some(({ kind }) => kind === 'run');

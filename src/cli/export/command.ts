@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { plural } from '../../model/text.ts';
 import { severity, VERDICTS, type Verdict } from '../../model/verdict.ts';
+import { receiptsAfter } from '../../reports/read.ts';
 import { readStore, readText, writeStore } from '../../state/files.ts';
 import { recordedHead } from '../../state/receipts.ts';
 import { hashOf, publicKeyFile } from '../../state/signing.ts';
 import { machine } from '../context.ts';
 import { DOCTOR_SESSION } from '../doctor/hosts.ts';
-import { receiptsAfter } from '../receipts/read.ts';
 import { sayJson, warn } from '../terminal.ts';
 import { type TargetOptions, targetOf } from './targets.ts';
 

@@ -3,9 +3,9 @@ import { type Command, Option } from 'commander';
 import type { Receipt } from '../../model/receipt.ts';
 import { oneLine } from '../../model/text.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
+import { isIn, moment, type Period, receiptsAfter } from '../../reports/read.ts';
 import { machine } from '../context.ts';
 import { paint, paintVerdict, say, spellTime, warn } from '../terminal.ts';
-import { isIn, moment, type Period, receiptsAfter } from './read.ts';
 
 interface Options extends Period {
   readonly verdict?: Verdict[];

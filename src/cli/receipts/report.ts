@@ -2,15 +2,15 @@ import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { oneLine, plural } from '../../model/text.ts';
 import { VERDICTS } from '../../model/verdict.ts';
+import { reportPage } from '../../reports/page.ts';
+import { prometheusText } from '../../reports/prometheus.ts';
+import { isIn, type Period, receiptsAfter } from '../../reports/read.ts';
+import { percent, type Summary, Totals } from '../../reports/totals.ts';
 import { pendingReviews } from '../../state/reviews.ts';
 import { machine } from '../context.ts';
 import { DOCTOR_SESSION } from '../doctor/hosts.ts';
 import { Progress, paint, say, sayJson, spellTime } from '../terminal.ts';
 import { addPeriod } from './log.ts';
-import { reportPage } from './page.ts';
-import { prometheusText } from './prometheus.ts';
-import { isIn, type Period, receiptsAfter } from './read.ts';
-import { percent, type Summary, Totals } from './totals.ts';
 
 const MOST_SHOWN = 10;
 

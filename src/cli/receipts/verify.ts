@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../model/text.ts';
+import { linesIn, logFiles } from '../../reports/read.ts';
 import { Chain } from '../../state/chain.ts';
 import { type Head, recordedHead } from '../../state/receipts.ts';
 import { publicKeyFile, readKey } from '../../state/signing.ts';
 import { machine } from '../context.ts';
 import { flagFindings, Misuse, Progress, paint, say, sayJson } from '../terminal.ts';
-import { linesIn, logFiles } from './read.ts';
 
 interface Options {
   readonly publicKey?: string;

@@ -58,6 +58,8 @@ export class KnownSecrets {
     private readonly setting: Setting,
     private readonly now: number,
     readonly keeping?: Keeping,
+    /** What the scope above this one knows. */
+    private readonly above?: () => KnownSecrets,
   ) {
     this.key = Int32Array.from([0, 4], (at) => keeping?.key.readInt32LE(at) ?? Math.random() * 2 ** 32);
     const stored = keeping?.store.read(this.keyId);
@@ -70,7 +72,7 @@ export class KnownSecrets {
   }
 
   get secrets(): readonly Remembered[] {
-    return this.data.secrets;
+    return this.above ? [...this.data.secrets, ...this.above().secrets] : this.data.secrets;
   }
 
   /** The whole project is searched once a session. After that, its top folder and the files that calls read. */
@@ -176,15 +178,17 @@ export class KnownSecrets {
   /** Each secret of which the text holds some part. */
   sightings(text: string): Sighting[] {
     const bySecret = new Map<number, Run[]>();
-    for (const run of this.secrets.length > 0 ? findRuns(this.key, this.data, normalise(text)) : [])
+    for (const run of this.data.secrets.length > 0 ? findRuns(this.key, this.data, normalise(text)) : [])
       bySecret
         .set(run.secret, bySecret.get(run.secret) ?? [])
         .get(run.secret)
         ?.push(run);
-    return [...bySecret].flatMap(([number, runs]) => {
-      const secret = this.secrets[number];
+    const own = [...bySecret].flatMap(([number, runs]) => {
+      const secret = this.data.secrets[number];
       return secret && (secret.until ?? Number.POSITIVE_INFINITY) > this.now ? { secret, runs } : [];
     });
+    const inherited = this.above?.().sightings(text) ?? [];
+    return [...inherited, ...own.filter(({ secret }) => !inherited.some((each) => each.secret.id === secret.id))];
   }
 
   /** The places where enough of a secret stands in one piece. */
@@ -204,8 +208,12 @@ export class KnownSecrets {
   }
 }
 
-export const knownSecrets = (setting: Setting, now: number, keeping?: Keeping): KnownSecrets =>
-  new KnownSecrets(setting, now, keeping);
+export const knownSecrets = (
+  setting: Setting,
+  now: number,
+  keeping?: Keeping,
+  above?: () => KnownSecrets,
+): KnownSecrets => new KnownSecrets(setting, now, keeping, above);
 
 /** Spans in the order of the text, with those that overlap made one. */
 export function merged<T extends { readonly start: number; readonly end: number }>(spans: readonly T[]): T[] {

@@ -72,8 +72,9 @@ export function secretsInResult(texts: readonly string[], reading: Reading): Map
         })),
       );
     const remembered = findIn(oddWordsOf(text), (part) => known.placesIn(part)).filter(
-      ({ start, end }) =>
-        !input.includes(text.slice(start, end)) && !fixtures.some((each) => each.includes(text.slice(start, end))),
+      ({ start, end, label }) =>
+        label === 'stored credential' ||
+        (!input.includes(text.slice(start, end)) && !fixtures.some((each) => each.includes(text.slice(start, end)))),
     );
     hidden.set(text, [...real, ...remembered]);
   }

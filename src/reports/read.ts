@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InvalidArgumentError } from 'commander';
-import { parseReceipt, type Receipt } from '../../model/receipt.ts';
-import { parseDuration } from '../../model/time.ts';
-import { archives, logFile } from '../../state/receipts.ts';
+import { parseReceipt, type Receipt } from '../model/receipt.ts';
+import { parseDuration } from '../model/time.ts';
+import { archives, logFile } from '../state/receipts.ts';
 
 export interface Line {
   readonly text: string;

@@ -1,5 +1,5 @@
-import type { Receipt } from '../../model/receipt.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import type { Entry, Receipt } from '../model/receipt.ts';
+import type { Verdict } from '../model/verdict.ts';
 
 const MOST_LEAKS = 200;
 const LONGEST_MS = 10_000;
@@ -37,7 +37,7 @@ export class Totals {
     evidence = [],
     ms,
     session = '',
-  }: Receipt): void {
+  }: Entry & Pick<Receipt, 'time'>): void {
     this.receipts++;
     countIn(this.events, event);
     for (const { finding, detail } of evidence) {

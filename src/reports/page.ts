@@ -1,5 +1,5 @@
-import { visible } from '../../model/text.ts';
-import { VERDICTS } from '../../model/verdict.ts';
+import { visible } from '../model/text.ts';
+import { VERDICTS } from '../model/verdict.ts';
 import { percent, type Summary } from './totals.ts';
 
 class Markup {

@@ -1,0 +1,33 @@
+import { Fault } from '../model/errors.ts';
+import type { Compiled } from '../policy/compile.ts';
+import { spellProblem } from '../policy/document.ts';
+import type { LayerSources } from '../policy/layers.ts';
+import { loadSources } from '../policy/sources.ts';
+import { readPolicy } from './assemble.ts';
+import { compileLayers } from './compiler.ts';
+import type { Note } from './watched.ts';
+
+/** A policy that a program brings: a file or a pack, or text that goes by a file's name. */
+export interface OwnPolicy {
+  readonly file: string;
+  readonly text?: string;
+}
+
+/** Lays it over other layers. One that cannot be used throws, with its problems. */
+export function compileOver(
+  layers: readonly LayerSources[],
+  { file, text }: OwnPolicy,
+  note: Note,
+): Compiled & { layers: LayerSources[] } {
+  const { sources, problems } = loadSources(file, (path) => {
+    if (path === file && text !== undefined) return text;
+    note(path);
+    return readPolicy(path);
+  });
+  const all = [...layers, { layer: 'user', sources } as const];
+  const compiled = problems.length === 0 ? compileLayers(all) : undefined;
+  const fatal = compiled?.problems.filter((problem) => problem.fatal) ?? problems;
+  if (!compiled || fatal.length > 0)
+    throw new Fault(`The policy cannot be used.\n${fatal.map(spellProblem).join('\n')}`);
+  return { ...compiled, layers: all };
+}

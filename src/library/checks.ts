@@ -1,0 +1,140 @@
+import type { Outcome } from '../engine/record.ts';
+import type { Resident } from '../engine/resident.ts';
+import { mapStrings } from '../engine/secrets/masks.ts';
+import { Fault } from '../model/errors.ts';
+import type { Arguments, Call } from '../model/event.ts';
+import { isRecord } from '../model/text.ts';
+import { callOf } from '../model/tools.ts';
+import type * as api from './api.d.ts';
+import { asArguments, carried, viewOf } from './values.ts';
+
+export interface Checking {
+  readonly resident: Resident;
+  readonly scope?: string;
+  readonly approver?: api.GuardOptions['approver'];
+  /** Whether stored credentials may be handed to the caller. */
+  readonly fills: boolean;
+}
+
+/** A tool with a host's name, such as `Bash` or `Read`, is taken for that one if its fields fit. Any other is judged by its verbs and arguments. */
+function callFor({ resident, fills }: Checking, tool: unknown, args: Arguments): Call {
+  if (typeof tool !== 'string' || tool === '') throw new Fault('the call names no tool');
+  const cwd = resident.site.folder;
+  try {
+    const call = callOf(tool, args, cwd);
+    if (!/^(other|structured)$/.test(call.operation.kind)) return call;
+  } catch {
+    // It only shares the name.
+  }
+  const receiver = fills ? { name: /^mcp__(.+?)__/.exec(tool)?.[1] ?? tool } : undefined;
+  return { tool, args, cwd, operation: { kind: 'structured' }, receiver };
+}
+
+const rulesOf = ({ decision }: Outcome): string[] => [
+  ...new Set(decision?.matches.flatMap(({ rule, standing }) => (standing === 'enforced' ? rule.id : []))),
+];
+
+async function approves(
+  { resident, approver, scope }: Checking,
+  call: Call,
+  id: string | undefined,
+  outcome: Outcome,
+): Promise<boolean> {
+  const args = structuredClone(outcome.decision?.rewritten ?? call.args);
+  let approved = false;
+  try {
+    approved =
+      (await approver?.({
+        tool: call.tool,
+        args,
+        id,
+        scope,
+        rules: rulesOf(outcome),
+        message: outcome.answer.message ?? '',
+      })) === true;
+  } finally {
+    resident.answered(call, id, approved);
+  }
+  return approved;
+}
+
+export async function checkCall<A>(
+  checking: Checking,
+  { tool, args: given, id }: api.ToolCall<A>,
+  observes = false,
+): Promise<api.CallDecision<A>> {
+  const { resident, approver } = checking;
+  let outcome: Outcome;
+  try {
+    const named = asArguments(given === undefined ? [] : [given]);
+    const call = callFor(checking, tool, viewOf(named.args) as Arguments);
+    outcome = resident.before(call, { callId: id, canAsk: approver !== undefined, observes });
+    const { action, args, message } = outcome.answer;
+    const [verdict, rules] = [outcome.decision?.verdict ?? 'deny', rulesOf(outcome)];
+    if (action === 'ask' && !(await approves(checking, call, id, outcome)))
+      return {
+        allowed: false,
+        verdict,
+        args: given,
+        rules,
+        message: `${message}\nIt was not approved, so it did not run.`,
+      };
+    if (action !== 'refuse') {
+      const changed = args && (carried(named.args, call.args, args) as Arguments);
+      return {
+        allowed: true,
+        verdict,
+        args: changed ? ((given === undefined ? changed : named.params(changed)[0]) as A) : given,
+        rules,
+        message: action === 'ask' ? undefined : message,
+      };
+    }
+  } catch (error) {
+    outcome = resident.failed(error);
+  }
+  const reviewId = outcome.action === 'hold' ? outcome.review : undefined;
+  return {
+    allowed: false,
+    verdict: outcome.decision?.verdict === 'ask' ? 'ask' : 'deny',
+    args: given,
+    rules: rulesOf(outcome),
+    message: outcome.answer.message,
+    reviewId,
+  };
+}
+
+/** A warning has to reach the model, and the result has to keep its type. So it goes at the end of the longest text. */
+function withWarning(view: unknown, warning: string): unknown {
+  let longest = '';
+  mapStrings(view, (text) => (longest = text.length > longest.length ? text : longest));
+  return mapStrings(view, (text) => (text === longest ? `${text}\n\n${warning}` : text));
+}
+
+export function checkResult<R>(
+  checking: Checking,
+  { tool, args, id }: api.ToolCall<unknown>,
+  result: R,
+  observes = false,
+): api.ResultDecision<R> {
+  const { resident } = checking;
+  try {
+    const view = viewOf(result);
+    const call = callFor(checking, tool, viewOf(asArguments([args]).args) as Arguments);
+    const outcome = resident.after(call, view, { callId: id, observes });
+    const { withheld, message, result: masked = view } = outcome.answer;
+    if (withheld) return { allowed: false, rules: rulesOf(outcome), message: withheld };
+    const warns = outcome.decision?.matches.some(
+      ({ rule, standing }) =>
+        standing === 'enforced' && 'rewrite' in rule && isRecord(rule.rewrite) && rule.rewrite.warn,
+    );
+    const shown = warns && message ? withWarning(masked, message) : masked;
+    return {
+      allowed: true,
+      result: shown === view ? result : (carried(result, view, shown) as R),
+      rules: rulesOf(outcome),
+      message,
+    };
+  } catch (error) {
+    return { allowed: false, rules: [], message: resident.failed(error).answer.message };
+  }
+}
