@@ -10,7 +10,7 @@ import { forOption, saveTarget, type TargetOptions, targetsOf } from './targets.
 
 /** All that Interlock puts in its folder. `INTERLOCK_HOME` may name a folder that holds other things too. */
 const CONTENTS: readonly (readonly [RegExp, string])[] = [
-  [/^(app|bin)$/, 'the installed program'],
+  [/^(app|bin|origin|serve\.sock)$/, 'the installed program'],
   [/^(policy\.(ya?ml|json)|last-good)$/, 'your policy'],
   [/^trust$/, 'the project policies that you trusted'],
   [/^exceptions\.json/, 'your exceptions'],
@@ -18,6 +18,7 @@ const CONTENTS: readonly (readonly [RegExp, string])[] = [
   [/^credentials$/, 'the secrets that you stored'],
   [/^(receipts\..*|claims|exports)$/, 'the receipts of every decision'],
   [/^(reviews|approvers\.json)$/, 'reviews and approvers'],
+  [/^pins(\.lock)?$/, 'pinned MCP tools and grants'],
   [/^keys$/, 'its keys'],
   [/^(sessions|secrets|cache)$/, 'what it remembers of agent sessions'],
   [/^backups$/, 'backups'],
