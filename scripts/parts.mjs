@@ -48,7 +48,7 @@ function partOf(file) {
   return path.replace(pattern, name);
 }
 
-/** Gives each part's code, as a function of `(module, require, __dirname, part)`. */
+/** Gives each part's code, as a function of `(module, require, part)`, and that of the scripts that load them. */
 export async function buildParts(built) {
   const files = (await bundle(ENTRY, { built })).inputs.filter((file) => file.startsWith('src/'));
   const modules = await load(files.map((file, index) => `export * as m${index} from './${file}';`).join('\n'));
@@ -83,7 +83,7 @@ export async function buildParts(built) {
       plugin.onLoad({ filter: /./, namespace: 'stub' }, ({ path }) => ({ contents: stubsFor(path).join('\n') }));
     };
     const wrapper = {
-      banner: { js: '(function (module, require, __dirname, part) {"use strict";' },
+      banner: { js: '(function (module, require, part) {"use strict";' },
       footer: { js: '})' },
     };
     const { code } = await bundle(`${imports.join('\n')}\nmodule.exports = { ${fields} };`, {
@@ -104,5 +104,6 @@ export async function buildParts(built) {
   const taken = new Set(
     first.flatMap(([, code]) => [...code.matchAll(/part\("[\w-]+"\)\.([\w$]+)/g)].map(([, key]) => key)),
   );
-  return Object.fromEntries(await Promise.all(names.map((part) => build(part, (key) => taken.has(key)))));
+  const parts = await Promise.all(names.map((part) => build(part, (key) => taken.has(key))));
+  return { ...Object.fromEntries(parts), 'snapshot.cjs': (await bundle('src/hook/snapshot.ts')).code };
 }

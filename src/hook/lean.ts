@@ -11,8 +11,11 @@ import { refusal, respond, surroundingsOf } from './respond.ts';
 
 // The installed hook. The policy compiler is too large to carry, and is loaded from the whole program beside it.
 
+/** Not named `require`, so that the bundler leaves the file out. */
+const load = require;
+
 const parts: Parts = {
-  assemblePolicy: (...args) => require(`${__dirname}/interlock.cjs`).assemblePolicy(...args),
+  assemblePolicy: (...args) => load('./interlock.cjs').assemblePolicy(...args),
   search,
 };
 

@@ -28,7 +28,11 @@ export function refusal(error: unknown, declared: string | undefined): Reply {
 function withDeadline<T>(work: () => T): T {
   const key = Symbol.for('interlock.work');
   Reflect.set(globalThis, key, work);
-  return new Script("globalThis[Symbol.for('interlock.work')]()").runInThisContext({ timeout: LIMITS.deadlineMs });
+  try {
+    return new Script("globalThis[Symbol.for('interlock.work')]()").runInThisContext({ timeout: LIMITS.deadlineMs });
+  } finally {
+    Reflect.deleteProperty(globalThis, key);
+  }
 }
 
 export function surroundingsOf(declared: string | undefined): Surroundings {

@@ -1,52 +1,34 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { Script } from 'node:vm';
+import { readdirSync, writeFileSync } from 'node:fs';
+import type { Script } from 'node:vm';
+import { assemble, type Hook, rehearse, scriptOf } from './parts.ts';
 
-// What the launcher starts. It loads the hook's parts through V8's code cache, which spares compiling them on every call.
+// What the launcher starts where there is no snapshot, and what makes the parts' code caches.
 
 const [flag, value] = process.argv.slice(2);
-const loaded = new Map<string, { script: Script; exports: unknown }>();
-
-function cacheOf(name: string): Buffer | undefined {
-  try {
-    return flag === '--warm' ? undefined : readFileSync(`${__dirname}/${name}.cache`);
-  } catch {
-    return undefined;
-  }
-}
-
-function part(name: string): unknown {
-  let module = loaded.get(name);
-  if (!module) {
-    const script = new Script(readFileSync(`${__dirname}/${name}.js`, 'latin1'), {
-      filename: name,
-      cachedData: cacheOf(name),
-    });
-    module = { script, exports: undefined };
-    script.runInThisContext()(module, require, __dirname, part);
-    loaded.set(name, module);
-  }
-  return module.exports;
-}
-
-const hook = part('core') as typeof import('./lean.ts');
+const scripts = new Map<string, Script>();
+const part = assemble((name) => {
+  const script = scriptOf(__dirname, name, flag !== '--warm');
+  scripts.set(name, script);
+  return script.runInThisContext();
+}, require);
 
 if (flag === '--warm') {
   // V8 compiles a function when it is first called, and a cache costs by its size. So a part's cache is taken after
   // the first round of payloads that loads it: the parts of every call then hold only what common calls use.
   const cached = new Set<string>();
   const keepCaches = (): void => {
-    for (const [name, { script }] of loaded)
+    for (const [name, script] of scripts)
       if (!cached.has(name)) writeFileSync(`${__dirname}/${name}.cache`, script.createCachedData());
-    for (const name of loaded.keys()) cached.add(name);
+    for (const name of scripts.keys()) cached.add(name);
   };
   for (const round of JSON.parse(value ?? '[]')) {
-    for (const payload of round) hook.answer(Buffer.from(JSON.stringify(payload)), undefined);
+    rehearse(part, round);
     keepCaches();
   }
   for (const file of readdirSync(__dirname)) if (file.endsWith('.js')) part(file.slice(0, -'.js'.length));
   keepCaches();
 } else if (flag === '--redeem') {
-  hook.redeem(value ?? '');
+  (part('core') as Hook).redeem(value ?? '');
 } else {
-  hook.main(flag === '--host' ? value : undefined);
+  (part('core') as Hook).main(flag === '--host' ? value : undefined);
 }

@@ -16,6 +16,7 @@ import {
 import { codeOf, Fault } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { type Entry, NO_RECEIPT, parseReceipt, RECEIPT_FORMAT } from '../model/receipt.ts';
+import { isoTime } from '../model/time.ts';
 import { makeFolder, readBytes, uniqueName } from './files.ts';
 import { locked } from './lock.ts';
 import { hashOf, publishKey, signingKey, signText } from './signing.ts';
@@ -189,7 +190,7 @@ export function appendReceipt(state: string, entry: Entry): void {
       seq: seq + 1,
       prev: hash,
       torn: torn || undefined,
-      time: new Date().toISOString(),
+      time: isoTime(Date.now()),
       ...entry,
     });
     return `${body.slice(0, -1)},"sig":"${signText(body, key)}"}`;

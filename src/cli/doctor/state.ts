@@ -11,7 +11,8 @@ import { logFile, recordedHead } from '../../state/receipts.ts';
 import { pendingReviews } from '../../state/reviews.ts';
 import { publicKeyFile, publishKey, signingKey } from '../../state/signing.ts';
 import { spellException } from '../allow.ts';
-import { installedCopy, isIntact } from '../install/program.ts';
+import { hasLostSnapshot, installedCopy } from '../install/program.ts';
+import { isIntact } from '../install/unpack.ts';
 import { spellTime } from '../terminal.ts';
 import { type Check, checksOf } from './check.ts';
 
@@ -38,6 +39,14 @@ export function checkProgram({ state }: Machine): Check[] {
             refresh,
           ),
         ]),
+    ...(hasLostSnapshot(copy.folder)
+      ? [
+          warn(
+            "The hook's start-up snapshot failed, as it does after Node.js is upgraded, so each call is slower.",
+            refresh,
+          ),
+        ]
+      : []),
     ...(findOnPath('git')
       ? []
       : [

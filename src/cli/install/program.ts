@@ -1,27 +1,14 @@
-import parts from 'built:parts';
-import { spawnSync } from 'node:child_process';
-import {
-  chmodSync,
-  lstatSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import template from '../../../hooks/interlock-hook.sh';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import type { Machine } from '../../engine/machine.ts';
 import { findOnPath } from '../../facts/programs.ts';
 import { LAUNCHER } from '../../model/entry.ts';
-import { Fault } from '../../model/errors.ts';
-import { oneLine } from '../../model/text.ts';
 import { DAY } from '../../model/time.ts';
 import { originFile } from '../../sandbox/runtime.ts';
 import { makeFolder, readText, writeAtomically } from '../../state/files.ts';
-import { warmUpPayloads } from './warm-up.ts';
+import { isIntact, SNAPSHOT_FLAGS, snapshotFile, unpack } from './unpack.ts';
 
 export const launcherPath = (state: string): string => `${state}/bin/${LAUNCHER}`;
 
@@ -37,16 +24,14 @@ function launcherText({ state, home }: Machine): string {
     PATH: path,
     STATE: state,
     START: `${copyFolder(state)}/start.cjs`,
+    SNAPSHOT: snapshotFile(copyFolder(state)),
     NODE: process.execPath,
     HOME: home,
   };
-  return template.replace(/@([A-Z]+)@/g, (_, name) => singleQuoted(values[name] ?? ''));
+  return template.replace(/@([A-Z]+)@/g, (_, name) =>
+    name === 'FLAGS' ? SNAPSHOT_FLAGS.join(' ') : singleQuoted(values[name] ?? ''),
+  );
 }
-
-const files = (): Record<string, string> => ({ ...parts, 'interlock.cjs': readFileSync(__filename, 'utf8') });
-
-export const isIntact = (folder: string): boolean =>
-  Object.entries(files()).every(([name, text]) => readText(`${folder}/${name}`) === text);
 
 /** The folder of the copy that the launcher starts, and the Node that it is pinned to. */
 export function installedCopy(state: string): { folder: string; node: string } | undefined {
@@ -56,31 +41,15 @@ export function installedCopy(state: string): { folder: string; node: string } |
   return start && node ? { folder: dirname(start), node } : undefined;
 }
 
+/** The launcher sets a snapshot aside when it no longer starts. */
+export const hasLostSnapshot = (folder: string): boolean => existsSync(`${snapshotFile(folder)}.failed`);
+
+const isWhole = (folder: string): boolean => isIntact(folder) && !hasLostSnapshot(folder);
+
 export function isCurrent(machine: Machine): boolean {
   const launcher = launcherPath(machine.state);
   const executable = ((lstatSync(launcher, { throwIfNoEntry: false })?.mode ?? 0) & 0o100) !== 0;
-  return executable && readText(launcher) === launcherText(machine) && isIntact(copyFolder(machine.state));
-}
-
-function unpack(folder: string): void {
-  const staging = mkdtempSync(`${folder}.partial-`);
-  try {
-    for (const [name, text] of Object.entries(files()))
-      writeFileSync(`${staging}/${name}`, text, { mode: name === 'interlock.cjs' ? 0o700 : 0o600 });
-    const scratch = `${staging}/warm-up`;
-    const { payloads, env } = warmUpPayloads(scratch);
-    const { status, stderr } = spawnSync(
-      process.execPath,
-      [`${staging}/start.cjs`, '--warm', JSON.stringify(payloads)],
-      { cwd: scratch, env, encoding: 'utf8' },
-    );
-    if (status !== 0) throw new Fault(`the installed copy does not start: ${oneLine(stderr ?? '')}`);
-    rmSync(scratch, { recursive: true });
-    rmSync(folder, { recursive: true, force: true });
-    renameSync(staging, folder);
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
-  }
+  return executable && readText(launcher) === launcherText(machine) && isWhole(copyFolder(machine.state));
 }
 
 /** Puts this very program, its launcher and an `interlock` command under the state folder. */
@@ -90,7 +59,7 @@ export function installProgram(machine: Machine): void {
   const previous = installedCopy(state)?.folder;
   makeFolder(dirname(folder));
   chmodSync(state, 0o700);
-  if (!isIntact(folder)) unpack(folder);
+  if (!isWhole(folder)) unpack(folder);
   // The sandbox's runtime is too large to copy, and is looked for where this program came from.
   if (!__filename.startsWith(`${state}/`)) writeAtomically(originFile(state), __filename);
   writeAtomically(launcherPath(state), launcherText(machine), 0o700);
