@@ -1,12 +1,11 @@
 import { analyseSettings } from '../analysis/analyse.ts';
 import type { Answer } from '../model/decision.ts';
 import type { ConfigEvent, Event } from '../model/event.ts';
-import { LIMITS } from '../model/limits.ts';
 import { messageOf, oneLine } from '../model/text.ts';
 import { spellDuration } from '../model/time.ts';
 import { decide } from '../policy/decide.ts';
-import { pruneBackups } from '../state/backups.ts';
-import { pruneFolder, StoredSession } from '../state/sessions.ts';
+import { pruneState } from '../state/prune.ts';
+import { StoredSession } from '../state/sessions.ts';
 import { beforeCall } from './calls.ts';
 import type { Machine } from './machine.ts';
 import { wordMessage } from './messages.ts';
@@ -67,10 +66,7 @@ export function handle(event: Event, machine: Machine): Answer {
     else {
       notices.push(...standingNotices(world));
       attempt(() => {
-        for (const folder of ['sessions', 'cache', 'reviews', 'claims'])
-          pruneFolder(`${machine.state}/${folder}`, world.now);
-        pruneFolder(`${machine.state}/secrets`, world.now, LIMITS.secretDays);
-        pruneBackups(machine.state, world.now);
+        pruneState(machine.state, world.now);
         // Learned now, a secret is still known after its file has been moved away.
         world.known();
       });

@@ -1,8 +1,10 @@
 import { analyse } from '../analysis/analyse.ts';
 import type { Match } from '../model/decision.ts';
 import type { CallEvent } from '../model/event.ts';
+import { HOST_NAMES } from '../model/event.ts';
 import { LIMITS } from '../model/limits.ts';
 import { uniqueName } from '../state/files.ts';
+import { pruneState } from '../state/prune.ts';
 import {
   answerOf,
   closedBy,
@@ -103,6 +105,8 @@ export function consultReviews(
     if (!review) {
       const opened = { id, binding, quorum, ...describe(event, matches, world) };
       lockReviews(state, () => readReview(state, id) ?? writeReview(state, opened));
+      // The proxy and the library have no start of a session at which to prune.
+      if (!HOST_NAMES.some((name) => name === event.host)) pruneState(state, world.now);
       return { id, status: 'pending' };
     }
     const answer = answerOf(state, review);

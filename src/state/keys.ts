@@ -35,6 +35,6 @@ const KEY_BYTES = 32;
 export function digestKey(state: string): Buffer {
   const path = `${state}/keys/digest.key`;
   const key = keyFile(path, () => randomBytes(KEY_BYTES));
-  if (key.length !== KEY_BYTES) throw new Fault(`${path} is damaged. Delete it, and a new one is made`);
+  if (key.length !== KEY_BYTES) throw new Fault(`${path} is damaged`);
   return key;
 }

@@ -1,7 +1,4 @@
-import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import type { Tally } from '../model/decision.ts';
-import { LIMITS } from '../model/limits.ts';
-import { DAY } from '../model/time.ts';
 import { nameFor, readStoreIfSound, writeStore } from './files.ts';
 import { lock } from './lock.ts';
 
@@ -143,13 +140,5 @@ export class StoredSession implements Session {
       this.free?.();
       [this.free, this.changed] = [undefined, false];
     }
-  }
-}
-
-/** Removes what has not been touched for as long as a session is remembered. */
-export function pruneFolder(folder: string, now: number, days: number = LIMITS.sessionDays): void {
-  for (const name of lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []) {
-    const touched = lstatSync(`${folder}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? now;
-    if (now - touched > days * DAY) rmSync(`${folder}/${name}`, { force: true, recursive: true });
   }
 }

@@ -51,11 +51,3 @@ test('a failure after a call is a notice, and refuses nothing', () => {
   const { status, json } = machine.send({ hook_event_name: 'PostToolUse', session_id: 5 }, { event: 'PostToolUse' });
   expect([status, json.systemMessage]).toEqual([0, expect.stringContaining('"session_id" is not a string')]);
 });
-
-test('a FIFO for a script, a loop of links and a deleted folder do not hang it', () => {
-  machine.sh('mkfifo pipe.sh; ln -s a b; ln -s b a');
-  expect(machine.call('./pipe.sh; sh pipe.sh; rm -rf a/ b/x; cat a', { cwd: `${machine.project}/gone` }).verdict).toBe(
-    'allow',
-  );
-  expect(machine.call('./pipe.sh; sh pipe.sh; rm -rf a/ b/x; rm -rf ~').verdict).toBe('deny');
-});

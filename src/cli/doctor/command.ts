@@ -1,15 +1,33 @@
 import type { Command } from 'commander';
 import { TITLES } from '../../hosts/settings.ts';
 import { HOST_NAMES } from '../../model/event.ts';
+import { messageOf } from '../../model/text.ts';
 import { machine, projectAt } from '../context.ts';
 import { flagFindings, paint, say, sayJson } from '../terminal.ts';
-import { checksOf } from './check.ts';
+import { type Check, checksOf } from './check.ts';
 import { checkHost } from './hosts.ts';
 import { checkMcp } from './mcp.ts';
 import { checkSandbox } from './sandbox.ts';
-import { checkLeave, checkPolicy, checkProgram, checkReceipts, checkState } from './state.ts';
+import { checkLeave, checkPolicy, checkProgram, checkReceipts } from './state.ts';
+import { checkStores } from './stores.ts';
 
 const STYLES = { ok: 'green', note: 'dim', warn: 'yellow', fail: 'red' } as const;
+
+const AREAS = [checkStores, checkPolicy, checkLeave, checkReceipts, checkMcp, checkSandbox];
+
+/** A fault that stops one check must not hide the others. */
+function orFailure(check: () => Check[]): Check[] {
+  try {
+    return check();
+  } catch (error) {
+    return [
+      checksOf('State').fail(
+        `A check could not be made: ${messageOf(error)}`,
+        'Repair or delete the file that it names.',
+      ),
+    ];
+  }
+}
 
 function doctor({ json }: { json?: boolean }): void {
   const where = machine();
@@ -18,15 +36,8 @@ function doctor({ json }: { json?: boolean }): void {
   const guarded = hosts.filter((each) => each.guarded).map(({ host }) => host);
   const installed = hosts.some((each) => each.installed);
   const checks = [
-    ...(installed
-      ? checkProgram(where)
-      : [checksOf('Program').fail('No agent is guarded.', 'Run: interlock install-hook --for all')]),
-    ...checkState(where),
-    ...checkPolicy(where, project),
-    ...checkLeave(where),
-    ...checkReceipts(where),
-    ...checkMcp(where, project),
-    ...checkSandbox(where),
+    ...(installed ? [] : [checksOf('Program').fail('No agent is guarded.', 'Run: interlock install-hook --for all')]),
+    ...[...(installed ? [checkProgram] : []), ...AREAS].flatMap((check) => orFailure(() => check(where, project))),
     ...hosts.flatMap((each) => each.checks),
   ];
   const ok = guarded.length > 0 && !checks.some(({ status }) => status === 'fail');

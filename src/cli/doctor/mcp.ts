@@ -2,12 +2,12 @@ import type { Machine, Project } from '../../engine/machine.ts';
 import { configuredIn, serverFiles } from '../../hosts/mcp-servers.ts';
 import { TITLES } from '../../hosts/settings.ts';
 import { HOST_NAMES } from '../../model/event.ts';
-import { messageOf, oneLine, plural } from '../../model/text.ts';
+import { oneLine, plural } from '../../model/text.ts';
 import { readText } from '../../state/files.ts';
 import { listPins } from '../../state/pins.ts';
 import { type Check, checksOf } from './check.ts';
 
-const { ok, note, warn, fail } = checksOf('MCP');
+const { ok, note, warn } = checksOf('MCP');
 
 function checkPins(state: string): Check[] {
   try {
@@ -19,13 +19,9 @@ function checkPins(state: string): Check[] {
           `Run: interlock pins accept ${server}`,
         ),
       );
-  } catch (error) {
-    return [
-      fail(
-        `${messageOf(error)}, so the proxy withholds that server's tools.`,
-        'Delete the file. Its tools are then pinned anew.',
-      ),
-    ];
+  } catch {
+    // The check of the stores names a damaged file.
+    return [];
   }
 }
 

@@ -1,20 +1,40 @@
-import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { basename } from 'node:path';
 import { assemblePolicy } from '../../engine/assemble.ts';
 import type { Machine, Project } from '../../engine/machine.ts';
-import { findOnPath } from '../../facts/programs.ts';
+import { codeOf } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { messageOf, plural } from '../../model/text.ts';
 import { spellProblem } from '../../policy/document.ts';
-import { readStore, writeAtomically } from '../../state/files.ts';
-import { leaveFile, readLeave } from '../../state/leave.ts';
+import { readText } from '../../state/files.ts';
+import { digestKey } from '../../state/keys.ts';
+import { readLeave } from '../../state/leave.ts';
 import { logFile, recordedHead } from '../../state/receipts.ts';
 import { pendingReviews } from '../../state/reviews.ts';
-import { publicKeyFile, publishKey, signingKey } from '../../state/signing.ts';
+import { publicKeyFile, publicPem, publishKey, signingKey } from '../../state/signing.ts';
 import { spellException } from '../allow.ts';
 import { hasLostSnapshot, installedCopy } from '../install/program.ts';
 import { isIntact } from '../install/unpack.ts';
 import { spellTime } from '../terminal.ts';
 import { type Check, checksOf } from './check.ts';
+
+/** Tries the git that the hook would find. */
+function checkGit(PATH: string): Check[] {
+  const { error, status } = spawnSync('git', ['--version'], {
+    env: { PATH },
+    timeout: LIMITS.lookMs,
+    killSignal: 'SIGKILL',
+  });
+  if (status === 0) return [];
+  const cause = { ENOENT: 'is not installed', ETIMEDOUT: 'hangs' }[codeOf(error) ?? ''] ?? 'fails';
+  return [
+    checksOf('Program').warn(
+      `git ${cause}, so whatever may lose work in a repository is asked about.`,
+      'Install or repair git, then run install-hook again.',
+    ),
+  ];
+}
 
 export function checkProgram({ state }: Machine): Check[] {
   const { ok, warn, fail } = checksOf('Program');
@@ -47,40 +67,7 @@ export function checkProgram({ state }: Machine): Check[] {
           ),
         ]
       : []),
-    ...(findOnPath('git')
-      ? []
-      : [
-          warn(
-            'git is not installed, so whatever may lose work in a repository is asked about.',
-            'Install git, then run install-hook again.',
-          ),
-        ]),
-  ];
-}
-
-export function checkState({ state }: Machine): Check[] {
-  const { ok, warn, fail } = checksOf('State');
-  if (!existsSync(state)) return [];
-  for (const folder of [
-    state,
-    ...['sessions', 'backups', 'cache'].map((name) => `${state}/${name}`).filter(existsSync),
-  ]) {
-    try {
-      writeAtomically(`${folder}/.doctor`, 'x');
-      rmSync(`${folder}/.doctor`);
-    } catch (error) {
-      return [
-        fail(
-          `${folder} is not writable: ${messageOf(error)}`,
-          'Make it a folder that you own and can write to, on a disk with room.',
-        ),
-      ];
-    }
-  }
-  return [
-    statSync(state).mode & 0o077
-      ? warn(`Other users can enter ${state}, which holds backups of your files.`, `Run: chmod 700 ${state}`)
-      : ok(`${state} is writable.`),
+    ...checkGit(copy.path),
   ];
 }
 
@@ -117,12 +104,23 @@ export function checkReceipts({ state }: Machine): Check[] {
   try {
     const key = signingKey(state);
     if (!existsSync(publicKeyFile(state))) publishKey(state, key);
+    if (readText(publicKeyFile(state))?.trim() !== publicPem(key).trim())
+      return [
+        fail(
+          `${publicKeyFile(state)} is not the public key of ${state}/keys/receipts.jwk, so new receipts do not verify.`,
+          `If it is damaged, delete it and run doctor again. If the private key was lost, move ${state}/receipts.* away to start a new log.`,
+        ),
+      ];
+    recordedHead(state);
+    digestKey(state);
     if (existsSync(logFile(state))) closeSync(openSync(logFile(state), 'r+'));
   } catch (error) {
     return [
       fail(
         `Receipts cannot be written: ${messageOf(error)}`,
-        `Repair that file. To start a new log with a new key, move ${state}/receipts.* and ${state}/keys/receipts.jwk away.`,
+        messageOf(error).includes('digest.key')
+          ? 'Delete that file, and a new one is made.'
+          : `Repair that file. To start a new log with a new key, move ${state}/receipts.* and ${state}/keys/receipts.jwk away.`,
       ),
     ];
   }
@@ -134,17 +132,7 @@ export function checkReceipts({ state }: Machine): Check[] {
 }
 
 export function checkLeave({ state }: Machine): Check[] {
-  const { note, warn, fail } = checksOf('Exceptions');
-  try {
-    readStore(leaveFile(state));
-  } catch (error) {
-    return [
-      fail(
-        `${messageOf(error)}, so no exception applies.`,
-        `Delete ${leaveFile(state)}, and add the exceptions again.`,
-      ),
-    ];
-  }
+  const { note, warn } = checksOf('Exceptions');
   const { pausedUntil, exceptions } = readLeave(state, Date.now());
   return [
     ...(pausedUntil

@@ -33,12 +33,12 @@ function launcherText({ state, home }: Machine): string {
   );
 }
 
-/** The folder of the copy that the launcher starts, and the Node that it is pinned to. */
-export function installedCopy(state: string): { folder: string; node: string } | undefined {
+/** The folder of the copy that the launcher starts, and the Node and the PATH that it is pinned to. */
+export function installedCopy(state: string): { folder: string; node: string; path: string } | undefined {
   const value = (name: string): string | undefined =>
     new RegExp(`^${name}='(.*)'$`, 'm').exec(readText(launcherPath(state)) ?? '')?.[1]?.replaceAll("'\\''", "'");
   const [start, node] = [value('start'), value('node')];
-  return start && node ? { folder: dirname(start), node } : undefined;
+  return start && node ? { folder: dirname(start), node, path: value('export PATH') ?? '' } : undefined;
 }
 
 /** The launcher sets a snapshot aside when it no longer starts. */

@@ -1,0 +1,36 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { behindProxy, proxied, scripted } from './mcp.js';
+
+export const UNATTENDED = { env: { CLAUDE_CODE_SESSION_ATTENDED: '0' } };
+
+/** Uses an installed machine until each kind of store has something in it. */
+export async function fillState(machine, { remembered, stored }) {
+  const must = (args, options) => {
+    const { status, output } = machine.cli(args, options);
+    if (status !== 0) throw new Error(output);
+  };
+  const deny = (command) => ({ id: `no-${command}`, verdict: 'deny', when: { command } });
+  machine.policy({
+    rules: [deny('deploy'), deny('preview'), { ...deny('release'), limit: { calls: 1, per: '1d' } }],
+  });
+  machine.write({
+    '.interlock/policy.json': JSON.stringify({ version: 1, rules: [deny('migrate')] }),
+    '../first.pub': generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' }),
+  });
+  must('trust add --yes');
+  must('allow no-preview');
+  must('reviews approvers add first ../first.pub');
+  must('secrets add shop --host api.shop.example', { input: stored });
+
+  const result = { hook_event_name: 'PostToolUse', tool_response: { result: `Some page. API_TOKEN=${remembered}` } };
+  machine.call(['WebFetch', { url: 'https://docs.example/' }], result, { event: 'PostToolUse' });
+  for (const command of ['release', 'rm notes/ideas.md', 'rm -rf ~']) machine.call(command);
+  for (const command of ['rm -r data', 'rm -r notes']) machine.call(command, {}, UNATTENDED);
+  must(`reviews approve ${machine.json('reviews list')[0].id} --yes`);
+
+  const client = await proxied(machine, behindProxy(machine, scripted(machine, 'math', { tools: ['add'] })));
+  await client.names();
+  await client.close();
+  must('export --ocsf ../findings.jsonl');
+  return machine;
+}
