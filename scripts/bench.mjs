@@ -10,6 +10,7 @@ import { commandsIn } from './bench/commands.mjs';
 import { quantile } from './bench/figures.mjs';
 import { benchLibrary } from './bench/library.mjs';
 import { makeMachine } from './bench/machine.mjs';
+import { benchMemory } from './bench/memory.mjs';
 import { benchProxy } from './bench/proxy.mjs';
 import { benchReading, fillLog } from './bench/receipts.mjs';
 import { benchReplay } from './bench/replay.mjs';
@@ -92,16 +93,26 @@ function onResult(size) {
   return () => machine.send(machine.entry, input);
 }
 
+/** As long as the longest real command, or longer: a here-document that fills a file, and as much again of commands. */
+function onLongCommand(size) {
+  const fill = (line) => line.repeat(size / 2 / line.length);
+  const command = `cat > plan.md <<'END'\n${fill('- Read the "tests" once more.\n')}END\n${fill('grep -n "a b" src/1/1.ts | head -3\n')}`;
+  return () => plain.send(plain.entry, plain.payload(command.padEnd(size)));
+}
+
+const PEER = `${ROOT}test/system/clients/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`;
+const peerHook = `'${process.execPath}' '${PEER}' hook --coding-cli`;
+const emptyStart = `'${process.execPath}' '${plain.home}/empty.cjs'`;
+
 function peer() {
-  const program = `${ROOT}test/system/clients/node_modules/cc-safety-net/dist/bin/cc-safety-net.js`;
-  if (!existsSync(program)) return console.log('cc-safety-net is left out. Install it with: npm run clients');
-  return onCommands(plain, `'${process.execPath}' '${program}' hook --coding-cli`);
+  if (!existsSync(PEER)) return console.log('cc-safety-net is left out. Install it with: npm run clients');
+  return onCommands(plain, peerHook);
 }
 
 if (values.receipts) await fillLog(plain, Number(values.receipts));
 writeFileSync(`${plain.home}/empty.cjs`, '');
 const subjects = Object.entries({
-  'empty Node start': () => onCommands(plain, `'${process.execPath}' '${plain.home}/empty.cjs'`),
+  'empty Node start': () => onCommands(plain, emptyStart),
   Interlock: () => onCommands(plain),
   'Interlock, 500 user rules': () => withRules(500),
   "Interlock, git's view of 10,000 files": needingGit,
@@ -109,6 +120,8 @@ const subjects = Object.entries({
   'Interlock, a result of 1 kB': () => onResult(1e3),
   'Interlock, a result of 1 MB': () => onResult(1e6),
   'Interlock, a result of 10 MB': () => onResult(1e7),
+  'Interlock, a command of 15,230 characters': () => onLongCommand(15_230),
+  'Interlock, a command of 152,300 characters': () => onLongCommand(152_300),
   'cc-safety-net': peer,
 }).flatMap(([name, make], index) => {
   const time = (index === 0 || wanted(name)) && make();
@@ -135,6 +148,12 @@ for (const { name, times } of subjects) {
   console.log(`${name.padEnd(44)} median ${median}   99th percentile ${p99}`);
 }
 if (values.receipts) benchReading(plain);
+if (wanted('memory'))
+  benchMemory(
+    plain,
+    { 'empty Node start': emptyStart, Interlock: plain.entry, ...(existsSync(PEER) && { 'cc-safety-net': peerHook }) },
+    Array.from({ length: rounds }, (_, round) => commandAt(round)),
+  );
 if (wanted('replay')) benchReplay(plain, commands);
 if (wanted('proxy')) await benchProxy();
 if (wanted('sandbox')) benchSandbox(plain);

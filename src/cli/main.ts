@@ -2,7 +2,9 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, Fault } from '../model/errors.ts';
 import { messageOf } from '../model/text.ts';
 import { addAllow } from './allow.ts';
+import { addCompletion } from './completion.ts';
 import { addDoctor } from './doctor/command.ts';
+import { addExamples } from './examples.ts';
 import { addExplain } from './explain.ts';
 import { addExport } from './export/command.ts';
 import { addHook } from './hook.ts';
@@ -55,6 +57,8 @@ async function main(): Promise<void> {
     addRun,
     addServe,
     addHook,
+    addCompletion,
+    addExamples,
   ])
     add(program);
   // A reader such as `head` may stop early.

@@ -4,8 +4,8 @@ import { Machine, scratchFolder } from '../support/machine.js';
 import { CLAUDE, CODEX, claudeEnv, codexEnv, codexFlags, trustInCodex } from './clients.js';
 import { scriptedModel } from './model.js';
 
-/** Starts a client in a tmux server of its own, and gives the text on its screen. */
-function onScreen(machine, env, argv) {
+/** Starts a program in a tmux server of its own, types any keys, and gives the text on its screen. */
+function onScreen(machine, env, argv, keys = []) {
   const socket = `${scratchFolder()}/tmux`;
   const tmux = (...args) =>
     execFileSync('tmux', ['-S', socket, ...args], {
@@ -15,6 +15,7 @@ function onScreen(machine, env, argv) {
     });
   tmux('new-session', '-d', '-x', '200', '-y', '80', ...argv);
   onTestFinished(() => tmux('kill-server'));
+  if (keys.length > 0) tmux('send-keys', ...keys);
   return expect.poll(() => tmux('capture-pane', '-p', '-J', '-S', '-200').replace(/\s+/g, ' '), {
     timeout: 60_000,
     interval: 300,
@@ -49,4 +50,15 @@ test('in Codex the person sees the notice', async () => {
   await onScreen(machine, codexEnv(machine), [CODEX, ...codexFlags(model, 'scripted'), 'Begin.']).toMatch(
     /interlock trust add.*would discard 1 modified file/,
   );
+});
+
+test.each([
+  ['bash', '.bashrc', 'eval "$(interlock completion bash)"'],
+  ['zsh', '.zshrc', 'autoload -U compinit; compinit -u; eval "$(interlock completion zsh)"'],
+  ['fish', '.config/fish/config.fish', 'interlock completion fish | source'],
+])('%s completes a command, an option, its value and a file', async (shell, file, line) => {
+  const machine = new Machine().install();
+  machine.write({ [file]: `export PATH="${machine.state}/bin:$PATH"\n${line}\n` }, machine.home);
+  const keys = ['interlock insta', 'Tab', '--fo', 'Tab', 'cu', 'Tab', 'READ', 'Tab'];
+  await onScreen(machine, machine.env, [shell, '-i'], keys).toContain('interlock install-hook --for cursor README.md');
 });
