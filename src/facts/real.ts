@@ -12,5 +12,5 @@ export interface RealFacts extends Facts {
 export function realFacts(env: Environment): RealFacts {
   const files = lookAtFiles();
   const process = new GitProcess(env, files);
-  return { ...files, git: new RealGit(files, process), renew: () => process.renew() };
+  return Object.assign(files, { git: new RealGit(files, process), renew: () => process.renew() });
 }
