@@ -5,7 +5,8 @@ import { oneLine } from '../model/text.ts';
 
 /** Every setting by which a repository could make a read-only command start a program. Filters are found by name. */
 const INERT: readonly (readonly [string, string])[] = [
-  ['core.fsmonitor', 'false'],
+  // Before 2.36, git would take "false" for a program's name.
+  ['core.fsmonitor', ''],
   ['core.hooksPath', '/dev/null'],
   ['core.quotePath', 'false'],
   ['log.showSignature', 'false'],
@@ -40,10 +41,11 @@ export class GitProcess {
     );
   }
 
+  /** The repository's own. Listing starts nothing, and would show the inert settings in place of the real ones. */
   config(repository: Repository): ReadonlyMap<string, string> {
     let config = this.configs.get(repository.gitDir);
     if (!config) {
-      const entries = (this.run(repository, ['config', '--list', '-z']) ?? '').split('\0');
+      const entries = (this.spawn(['config', '--list', '-z'], repository.root, {}) ?? '').split('\0');
       config = new Map(entries.map((entry) => entry.split(/\n(.*)/s)).map(([key = '', value = '']) => [key, value]));
       this.configs.set(repository.gitDir, config);
     }
@@ -58,34 +60,25 @@ export class GitProcess {
   run(
     repository: Repository,
     args: readonly string[],
-    { cwd = repository.root, readsFiles, mayFail, input }: RunOptions = {},
+    options: RunOptions = {},
   ): string | undefined {
+    const { cwd = repository.root, readsFiles } = options;
     const filters =
       readsFiles && this.mayFilter(repository)
         ? [...this.config(repository).keys()].filter((key) =>
             /^filter\..*\.(clean|smudge|process|required)$/s.test(key),
           )
         : [];
+    // `-c` ends a key at its first "=". `GIT_CONFIG_COUNT` does not, but git before 2.31 ignores it.
+    if (filters.some((key) => key.includes('='))) throw new Unseen('a git filter has "=" in its name, and cannot be switched off');
     const settings = [...INERT, ...filters.map((key) => [key, ''] as const)];
+    return this.spawn([...settings.flatMap((each) => ['-c', each.join('=')]), ...args], cwd, options);
+  }
+
+  private spawn(args: readonly string[], cwd: string, { mayFail, input }: RunOptions): string | undefined {
     const { HOME, PATH, XDG_CONFIG_HOME } = this.env;
     const env = {
-      ...{
-        HOME,
-        PATH,
-        XDG_CONFIG_HOME,
-        LC_ALL: 'C',
-        GIT_OPTIONAL_LOCKS: '0',
-        GIT_NO_LAZY_FETCH: '1',
-        GIT_ALLOW_PROTOCOL: 'none',
-        GIT_TERMINAL_PROMPT: '0',
-      },
-      GIT_CONFIG_COUNT: String(settings.length),
-      ...Object.fromEntries(
-        settings.flatMap(([key, value], index) => [
-          [`GIT_CONFIG_KEY_${index}`, key],
-          [`GIT_CONFIG_VALUE_${index}`, value],
-        ]),
-      ),
+      HOME, PATH, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0',
     };
     const timeout = Math.ceil(LIMITS.lookMs - this.spent);
     const slow = new Unseen(`git took more than ${LIMITS.lookMs / 1000} seconds`);

@@ -31,7 +31,7 @@ const unquoted = (name: string): string =>
         .replace(/\\([0-7]{3}|.)/g, (_, code) =>
           code.length === 3
             ? String.fromCharCode(Number.parseInt(code, 8))
-            : ({ n: '\n', t: '\t', r: '\r' }[code as string] ?? code),
+            : ({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' }[code as string] ?? code),
         )
     : name;
 

@@ -44,19 +44,25 @@ function deniedBy(compiled: Compiled, keys: RegExp): string[][] {
   });
 }
 
+/** The git folders of submodules. A submodule's name is a path, and it may have submodules of its own. */
+const modulesIn = (facts: Facts, folder: string): string[] =>
+  facts.list(folder).flatMap(({ name, type }) => {
+    const path = `${folder}/${name}`;
+    if (type !== 'directory') return [];
+    return facts.stat(`${path}/HEAD`) ? [path, ...modulesIn(facts, `${path}/modules`)] : modulesIn(facts, path);
+  });
+
 /** What git runs by itself, later and unconfined, and the files that tell it where to find that. */
-function gitControls({ git, list }: Facts, root: string): string[] {
+function gitControls(facts: Facts, root: string, home: string): string[] {
+  const { git } = facts;
   const repository = git.repository(root);
   if (!repository) return [];
   const { commonDir, gitDir } = repository;
   const hooks = ifSeen(() => git.config(repository).get('core.hookspath'));
   return [
-    ...['hooks', 'config'].map((name) => `${commonDir}/${name}`),
+    ...[commonDir, ...modulesIn(facts, `${commonDir}/modules`)].flatMap((folder) => [`${folder}/hooks`, `${folder}/config`]),
     ...(gitDir === commonDir ? [] : [`${root}/.git`, `${gitDir}/commondir`]),
-    ...list(`${commonDir}/modules`).flatMap(({ name }) =>
-      ['hooks', 'config'].map((each) => `${commonDir}/modules/${name}/${each}`),
-    ),
-    ...(hooks ? [resolve(root, hooks)] : []),
+    ...(hooks ? [resolve(root, hooks.replace(/^~(?=\/)/, () => home))] : []),
   ];
 }
 
@@ -88,7 +94,7 @@ export function planFor(site: LiveSite, env: Environment, caps: Caps = {}): Plan
     ...compiled.layers
       .flatMap(({ sources }) => sources.map(({ file }) => file))
       .filter((file) => file.startsWith('/') && facts.stat(file)),
-    ...(project ? gitControls(facts, project) : []),
+    ...(project ? gitControls(facts, project, home) : []),
     ...[RUN_LATER, listIn(compiled, 'paths.startup') ?? [], ...deniedBy(compiled, /^(write|path)$/)].flatMap(existing),
     __filename,
   ]).filter((path) => write.some((folder) => isWithin(path, folder)));

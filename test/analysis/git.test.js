@@ -125,6 +125,13 @@ test('looking starts no program that the repository configures, and writes nothi
   expect(statSync(`${machine.project}/.git/index`).mtimeMs).toBe(index);
 });
 
+test('a filter that cannot be switched off by its name is not run either', () => {
+  const machine = new Machine({ files: { '.gitattributes': '*.ts filter=a=b\n' } });
+  machine.sh(`touch -t 200001010000 src/*.ts; git config filter.a=b.clean 'touch ~/ran; cat'`);
+  expect(judgeOn(machine, 'rm -rf src').matches[0].intent.detail).toContain('cannot be switched off');
+  expect(existsSync(`${machine.home}/ran`)).toBe(false);
+});
+
 test.each([
   ['is missing', undefined, /git is not installed/],
   ['hangs', '#!/bin/sh\nexec /bin/sleep 60\n', /git took more than 3 seconds/],

@@ -101,6 +101,16 @@ test('it cannot change the policy, hook entries or git hooks, and can commit', a
   expect([existsSync(`${machine.state}/policy.yaml`), machine.sh('git log -1 --format=%s')]).toEqual([false, 'Work\n']);
 });
 
+test("it cannot change hooks that git is told to find elsewhere, nor a submodule's", async () => {
+  const machine = new Machine();
+  machine.sh(`git config core.hooksPath .githooks; mkdir .githooks; git clone -q . ~/lib
+    git -c protocol.file.allow=always submodule -q add ~/lib third/party/lib`);
+  const module = '.git/modules/third/party/lib';
+  const files = ['.githooks/pre-commit', `${module}/hooks/pre-commit`, `${module}/config`, 'third/note'];
+  const script = files.map((file) => `(echo >> ${file}) && echo ${file}`).join('\n');
+  expect((await confined(machine, script)).stdout).toBe('third/note\n');
+});
+
 test('it reaches a listed server and no other, and a refusal leaves a receipt', async () => {
   const [listed, other] = [await server(), await server()];
   const machine = new Machine();
