@@ -2,14 +2,15 @@ import type { Call, Operation, Replacement } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
 import { LIMITS, megabytes } from '../model/limits.ts';
 import { HOLES } from '../model/text.ts';
+import { PastLimit } from './budget.ts';
 import { deletes, reads, writes } from './files/effects.ts';
 import { locate } from './files/locate.ts';
 import { lineTest, searches } from './files/searches.ts';
 import { switchesIn } from './guard/judgement.ts';
 import { connects, requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
-import { Analysis, emit, PastLimit, type Scope, type Setting, show } from './scope.ts';
-import { patternMatcher } from './shell/glob.ts';
+import { Analysis, emit, type Scope, type Setting, show } from './scope.ts';
+import { patternMatcher } from './shell/patterns.ts';
 import { analyseDefinition, analyseExchange } from './tools/mcp.ts';
 import { analysePatch } from './tools/patch.ts';
 import { analysePowerShell } from './tools/powershell.ts';
@@ -90,6 +91,11 @@ function sourceOf({ tool, operation }: Call): string {
   return 'path' in operation ? `${tool} ${operation.path}` : 'url' in operation ? `${tool} ${operation.url}` : tool;
 }
 
+function lengthOf(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  return typeof value === 'object' && value ? Object.values(value).reduce((sum, each) => sum + lengthOf(each), 0) : 0;
+}
+
 const topScope = (analysis: Analysis, cwd: string, source: string): Scope => ({
   analysis,
   cwd,
@@ -105,8 +111,9 @@ const isOfTool = (operation: Operation): boolean =>
 
 /** What a call would do. Nothing of it is run. */
 export function analyse(call: Call, setting: Setting): Intent[] {
-  const analysis = new Analysis(setting, call.hidesInput ?? false);
-  const scope = topScope(analysis, call.cwd, sourceOf(call));
+  const source = sourceOf(call);
+  const analysis = new Analysis(setting, call.hidesInput ?? false, lengthOf(call.args));
+  const scope = topScope(analysis, call.cwd, source);
   if (isOfTool(call.operation)) emit(scope, { kind: 'call' });
   try {
     if (call.unpinned) analyseDefinition(scope, call.unpinned);

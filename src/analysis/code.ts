@@ -1,7 +1,8 @@
 import { LIMITS } from '../model/limits.ts';
+import { PastLimit } from './budget.ts';
 import { reads } from './files/effects.ts';
 import { isHere, locate } from './files/locate.ts';
-import { deeper, emit, PastLimit, type Scope } from './scope.ts';
+import { deeper, emit, type Scope } from './scope.ts';
 
 /** Text is about to be run as code. Reports the parts of it that nobody has seen, and gives the rest. */
 export function readableCode(scope: Scope, given: string): string {

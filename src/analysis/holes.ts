@@ -1,5 +1,7 @@
 import type { Intent } from '../model/intent.ts';
+import { LIMITS } from '../model/limits.ts';
 import { FIRST_HOLE, HOLES, isKnown } from '../model/text.ts';
+import { type Budget, PastLimit } from './budget.ts';
 
 /** Where unresolved text came from. */
 export type Origin =
@@ -25,15 +27,19 @@ export interface Hole {
   readonly paths?: () => readonly string[] | undefined;
 }
 
-const CAPACITY = 0xfff0;
 const SHORTEST_SECRET = 8;
 
 /** What is known about each hole of one call. */
 export class Holes {
   private readonly all: Hole[] = [];
 
+  constructor(private readonly budget: Budget) {}
+
   add(hole: Hole): string {
-    if (this.all.length >= CAPACITY) return String.fromCodePoint(FIRST_HOLE + CAPACITY);
+    // There are no more characters to stand for them, and one that two holes shared would forget where it came from.
+    if (this.all.length >= LIMITS.unresolvedValues)
+      throw new PastLimit(`it holds more than ${LIMITS.unresolvedValues} values that cannot be resolved`);
+    this.budget.spend(hole.origins?.length ?? 0);
     return String.fromCodePoint(FIRST_HOLE + this.all.push(hole) - 1);
   }
 
@@ -75,7 +81,7 @@ export class Holes {
     if (isKnown(text)) return text;
     return text.replace(HOLES, (character) => {
       const likely = this.at(character).text?.();
-      return likely === undefined ? character : this.fill(likely);
+      return likely === undefined ? character : this.fill(this.budget.charged(likely));
     });
   }
 

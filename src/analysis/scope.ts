@@ -3,6 +3,7 @@ import type { Environment, Facts, Places } from '../model/facts.ts';
 import type { Command, Effect, Intent } from '../model/intent.ts';
 import { LIMITS } from '../model/limits.ts';
 import { hasPassword, isSecretName } from '../model/secret-names.ts';
+import { Budget, PastLimit } from './budget.ts';
 import { Disk } from './files/disk.ts';
 import type { GitProgress } from './git/progress.ts';
 import { Holes } from './holes.ts';
@@ -23,13 +24,11 @@ export interface Setting {
   madeAt(path: string): number | undefined;
 }
 
-/** Ends the analysis of a call that is past a limit. */
-export class PastLimit extends Error {}
-
 /** What the parts of one call share. */
 export class Analysis {
   readonly intents: Intent[] = [];
-  readonly holes = new Holes();
+  readonly budget: Budget;
+  readonly holes: Holes;
   readonly disk: Disk;
   /** For each word that a glob produced, the glob. */
   readonly globbed = new Map<string, string>();
@@ -37,26 +36,56 @@ export class Analysis {
   readonly repositories = new Map<string, GitProgress>();
   /** The names that the call assigns anywhere. One of these that is unset where it is used is a slip, and no secret. */
   readonly assigned = new Set<string>();
+  /** Words that may each be any number of words, as an unquoted hole is. */
+  readonly uncounted = new Set<string>();
   private readonly variables = new Map<string, string>();
+  private readonly mentions = new Map<string, Command[]>();
+  private readonly indexed = new Set<Command>();
+  private intentsIndexed = 0;
   steps = 0;
   stepLimit: number = LIMITS.shellSteps;
 
   constructor(
     readonly setting: Setting,
     readonly hidesInput: boolean,
+    callLength = 0,
   ) {
-    this.disk = new Disk(setting.facts);
+    this.budget = new Budget(callLength);
+    this.holes = new Holes(this.budget);
+    this.disk = new Disk(setting.facts, this.budget);
   }
 
   step(): void {
     if (++this.steps > this.stepLimit) throw new PastLimit(`it runs more than ${LIMITS.shellSteps} commands`);
   }
 
+  /** The commands so far that had a word among their arguments, and may have written to it unseen. */
+  given(word: string): readonly Command[] {
+    for (const { action, commands } of this.intents.slice(this.intentsIndexed)) {
+      if (action !== 'program' || commands.at(-1)?.subcommands === 0) continue;
+      for (const command of commands.filter((each) => !this.indexed.has(each))) {
+        this.indexed.add(command);
+        for (const each of new Set(command.argv)) {
+          if (!this.mentions.has(each)) this.mentions.set(each, []);
+          this.mentions.get(each)?.push(command);
+        }
+      }
+    }
+    this.intentsIndexed = this.intents.length;
+    return this.mentions.get(word) ?? [];
+  }
+
+  /** A variable of the agent's own environment. A plain object would also answer for `constructor`. */
+  environment(name: string): string | undefined {
+    return Object.hasOwn(this.setting.env, name) ? this.setting.env[name] : undefined;
+  }
+
   /** The hole for a variable that comes from outside the call. */
   inherited(name: string): string {
-    const secret = isSecretName(name) || hasPassword(this.setting.env[name] ?? '');
-    const hole =
-      this.variables.get(name) ?? this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name, secret }] });
+    const known = this.variables.get(name);
+    if (known) return known;
+    const secret = isSecretName(name) || hasPassword(this.environment(name) ?? '');
+    const hole = this.holes.add({ label: `$${name}`, origins: [{ kind: 'variable', name, secret }] });
     this.variables.set(name, hole);
     return hole;
   }

@@ -9,6 +9,12 @@ export const LIMITS = {
   shellSteps: 50_000,
   scriptSteps: 5_000,
   expandedWords: 20_000,
+  expandedCharacters: 16 * MEGABYTE,
+  /** A call may expand to this many times its own length on top of that. */
+  expansionFactor: 8,
+  unresolvedValues: 65_000,
+  patternSteps: 4_000_000,
+  pathCharacters: 4_096,
   walkedFiles: 100_000,
   readFileBytes: 2 * MEGABYTE,
   policyBytes: 2 * MEGABYTE,

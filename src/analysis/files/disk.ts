@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { type DirectoryEntry, type Facts, type FileType, Unseen } from '../../model/facts.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { childOf, isWithin } from '../../model/paths.ts';
+import type { Budget } from '../budget.ts';
 
 /** Something that an earlier part of the call put at a path. */
 export interface Made {
@@ -16,15 +17,26 @@ export interface Made {
 
 const MOST_LINKS = 40;
 
+/** Copying a folder into itself doubles it. */
+const ENTRY_COST = 64;
+
+/** No system opens a file by such a path. */
+export const isTooLong = (path: string): boolean => path.length > LIMITS.pathCharacters;
+
 /** The file system as a later part of a call will find it: the real one, under what earlier parts did. */
 export class Disk {
   private readonly made = new Map<string, Made>();
   private readonly children = new Map<string, Set<string>>();
   private readonly removed = new Set<string>();
 
-  constructor(private readonly facts: Facts) {}
+  constructor(
+    private readonly facts: Facts,
+    private readonly budget?: Budget,
+  ) {}
 
   put(path: string, made: Made): void {
+    if (isTooLong(path)) return;
+    this.budget?.spend(ENTRY_COST + path.length);
     this.made.set(path, made);
     const parent = dirname(path);
     if (parent === path) return;
@@ -63,8 +75,9 @@ export class Disk {
   }
 
   private trace(path: string): { path: string; copy: boolean } | undefined {
-    if (this.made.size + this.removed.size === 0) return { path, copy: false };
-    for (let above = path; above !== '/'; above = dirname(above)) {
+    if (this.made.size + this.removed.size === 0 || isTooLong(path)) return { path, copy: false };
+    for (let above = path; above.length > 1; above = dirname(above)) {
+      this.budget?.spend(above.length >> 4);
       const made = this.made.get(above);
       if (made?.from) return { path: made.from + path.slice(above.length), copy: !made.moved };
       if (made || this.removed.has(above)) return undefined;
@@ -123,21 +136,30 @@ export class Disk {
     const pending = path.split('/').reverse();
     let resolved = '/';
     let links = 0;
+    // Nothing under a missing folder needs a look.
+    const missing: string[] = [];
     while (pending.length > 0) {
       const name = pending.pop();
       if (!name || name === '.') continue;
+      if (missing.length > 0) {
+        if (name === '..') missing.pop();
+        else missing.push(name);
+        continue;
+      }
       const next = name === '..' ? dirname(resolved) : childOf(resolved, name);
       const follows = (followLast || pending.length > 0) && links < MOST_LINKS && !isOwnToProcess(next);
-      const target = follows && this.type(next) === 'link' ? this.linkTarget(next) : undefined;
+      const type = follows ? this.type(next) : 'other';
+      const target = type === 'link' ? this.linkTarget(next) : undefined;
       if (target === undefined) {
-        resolved = next;
+        if (type || name === '..') resolved = next;
+        else missing.push(name);
         continue;
       }
       links++;
       if (target.startsWith('/')) resolved = '/';
       pending.push(...target.split('/').reverse());
     }
-    return resolved;
+    return missing.length > 0 ? childOf(resolved, missing.join('/')) : resolved;
   }
 }
 

@@ -40,15 +40,11 @@ export function listedPaths({ analysis }: Scope, word: string): readonly string[
   return paths?.every(isKnown) ? paths : undefined;
 }
 
-function isAbsent({ analysis: { disk, intents }, commands }: Scope, path: string, word: string): boolean {
+function isAbsent({ analysis, commands }: Scope, path: string, word: string): boolean {
+  const { disk } = analysis;
   if (disk.type(path)) return disk.origin(path) === undefined && isKnown(disk.written(path) ?? '');
   // An earlier program that was given the name may have made the file.
-  return !intents.some(
-    (intent) =>
-      intent.action === 'program' &&
-      intent.commands.at(-1)?.subcommands !== 0 &&
-      intent.commands.some((each) => !commands.includes(each) && each.argv.includes(word)),
-  );
+  return !analysis.given(word).some((command) => !commands.includes(command));
 }
 
 /** The secret files in a list of paths. Listing takes time, so it is done only when the call speaks of such a name. */

@@ -1,6 +1,7 @@
 import type { Wipe, Zone } from '../../model/intent.ts';
 import { isWithin } from '../../model/paths.ts';
 import type { Setting } from '../scope.ts';
+import { isTooLong } from './disk.ts';
 
 const SYSTEM_FOLDER =
   /^(\/private)?\/(bin|boot|dev|etc|home|lib|lib32|lib64|opt|private|proc|root|run|sbin|srv|sys|usr|var|Applications|Library|System|Users|Volumes|usr\/(bin|include|lib|lib64|libexec|local|sbin|share)|var\/(db|lib)|System\/Library)$/;
@@ -22,6 +23,7 @@ export function wipeOf(path: string, home: string | undefined): Wipe | undefined
 export function projectRootOf({ places: { project }, facts: { git } }: Setting, path: string): string | undefined {
   if (!project) return undefined;
   if (isWithin(path, project)) return project;
+  if (isTooLong(path)) return undefined;
   const own = git.repository(project);
   const other = own?.root === project ? git.repository(path) : undefined;
   return other && other.commonDir === own?.commonDir ? other.root : undefined;

@@ -7,7 +7,7 @@ import { isHere, locate } from '../files/locate.ts';
 import { assess, type Losses } from '../files/loss.ts';
 import type { Effects } from '../programs/program.ts';
 import type { Run } from '../programs/run.ts';
-import { patternMatcher } from '../shell/glob.ts';
+import { patternMatcher } from '../shell/patterns.ts';
 import { type GitProgress, pendingChanges, progressOf } from './progress.ts';
 
 /** One git command, in the repository that it is for. */

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../model/limits.ts';
-import { PastLimit } from '../scope.ts';
+import { PastLimit } from '../budget.ts';
 import { type Language, type Token, tokenize } from './tokens.ts';
 
 /** A string, a list of values, or undefined when it is not a literal. */

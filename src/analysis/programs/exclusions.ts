@@ -1,4 +1,4 @@
-import { patternMatcher } from '../shell/glob.ts';
+import { patternMatcher } from '../shell/patterns.ts';
 import type { Run } from './run.ts';
 
 /** The paths that a copying or packing program is told to leave out. A list in a file is taken to hold what git ignores. */

@@ -1,7 +1,7 @@
 import { isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
 import { lineTest, searches } from '../files/searches.ts';
-import { patternMatcher } from '../shell/glob.ts';
+import { patternMatcher } from '../shell/patterns.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -21,14 +21,13 @@ function selects(run: Run, text: string, keep?: (line: string) => boolean): void
   );
 }
 
+/** One object, so that a long pipeline carries it once. */
+const TRANSFORMED = { kind: 'transformed' } as const;
+
 export function transforms(run: Run, text: string): string {
   const { holes } = run.frame.analysis;
   const fromFiles = holes.origins(text).some(({ kind }) => kind !== 'literal' && kind !== 'filtered');
-  return holes.derive(
-    `the output of ${run.name}`,
-    text,
-    fromFiles || isKnown(text) ? { origins: [{ kind: 'transformed' }] } : {},
-  );
+  return holes.derive(`the output of ${run.name}`, text, fromFiles || isKnown(text) ? { origins: [TRANSFORMED] } : {});
 }
 
 const transformsInput: Effects = (run) => run.print(transforms(run, run.input()));

@@ -1,7 +1,7 @@
 import { basename } from 'node:path/posix';
 import type { FileType } from '../../model/facts.ts';
 import { isKnown } from '../../model/text.ts';
-import { patternMatcher } from '../shell/glob.ts';
+import { patternMatcher } from '../shell/patterns.ts';
 
 export interface Found {
   /** As find would print it. */
@@ -94,10 +94,9 @@ export function parseExpression(args: readonly string[]): Expression {
       return ({ type }) => types.includes(type);
     }
     if (/^-(exec|execdir|ok|okdir)$/.test(word)) {
-      const end = args.findIndex(
-        (arg, index) => index >= at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')),
-      );
-      const argv = args.slice(at, end < 0 ? undefined : end);
+      let end = at;
+      while (end < args.length && args[end] !== ';' && !(args[end] === '+' && args[end - 1] === '{}')) end++;
+      const argv = args.slice(at, end);
       at += argv.length + 1;
       return acts({ kind: 'exec', argv }, undefined);
     }

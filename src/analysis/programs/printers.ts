@@ -65,7 +65,11 @@ export const printers = (): Program[] => [
           : run.operands.map((name) => `${scalar(run.frame, run.state, name) ?? ''}\n`).join(''),
       ),
   },
-  { names: 'pwd', succeeds: true, effects: (run) => run.print(`${run.frame.cwd}\n`) },
+  {
+    names: 'pwd',
+    succeeds: true,
+    effects: (run) => run.print(`${run.has('-P') ? locate(run.frame, '.', true).path : run.frame.cwd}\n`),
+  },
   {
     names: 'whoami',
     effects: (run) => run.frame.machine ?? run.print(`${basename(run.frame.analysis.setting.places.home)}\n`),

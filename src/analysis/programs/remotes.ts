@@ -4,7 +4,7 @@ import { ifSeen, walk } from '../files/disk.ts';
 import { deletes, destinationOf, reads, transfers, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { canonicalHost, connects, isLoopback } from '../network.ts';
-import { patternMatcher } from '../shell/glob.ts';
+import { patternMatcher } from '../shell/patterns.ts';
 import { excludedBy } from './exclusions.ts';
 import { destroys } from './infrastructure.ts';
 import type { Program } from './program.ts';

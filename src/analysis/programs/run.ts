@@ -12,12 +12,18 @@ import { scalar } from '../shell/variables.ts';
 import { launch } from './launch.ts';
 import type { Parsed } from './options.ts';
 
+const VARIABLE_COST = 32;
+
 /** The part of a shell's state that a program it starts is given. */
 export function inherited({ analysis, cwd }: Frame, state: State): State {
-  const passed = [...state.variables].filter(
-    ([name, { exported }]) => exported || name === 'HOME' || name in analysis.setting.env,
-  );
-  return assign({ ...EMPTY_STATE, variables: new Map(passed) }, CWD, [cwd]);
+  let { variables } = EMPTY_STATE;
+  for (const name of state.variables.keys()) {
+    const variable = state.variables.get(name);
+    const passes = variable?.exported || name === 'HOME' || analysis.environment(name) !== undefined;
+    analysis.budget.spend(VARIABLE_COST);
+    if (passes && name !== 'IFS') variables = variables.with(name, variable);
+  }
+  return assign({ ...EMPTY_STATE, variables }, CWD, [cwd]);
 }
 
 /** One start of a known program: its words, and the ways to say what it does. */
@@ -59,7 +65,7 @@ export class Run {
   /** An environment variable, from the call or else from the agent's own environment. */
   variable(name: string): string | undefined {
     if (this.state.variables.has(name)) return scalar(this.frame, this.state, name);
-    return this.frame.machine ? undefined : this.frame.analysis.setting.env[name];
+    return this.frame.machine ? undefined : this.frame.analysis.environment(name);
   }
 
   /** The named files, or else standard input. */
@@ -72,7 +78,7 @@ export class Run {
 
   print(text: string): void {
     this.printed = true;
-    this.frame.out(text);
+    this.frame.out(this.frame.analysis.budget.charged(text));
   }
 
   /** Prints something that is made from `text` and is not worked out. */
@@ -130,8 +136,8 @@ export class Run {
   }
 
   /** Hands text to a new shell. */
-  shell(code: string, args: readonly string[] = []): void {
-    this.script(readableCode(this.frame, code), 'sh', args);
+  shell(code: string, args: readonly string[] = [], name = 'sh'): void {
+    this.script(readableCode(this.frame, code), name, args);
   }
 
   /** As `shell`, for text that has been through `readableCode`. */

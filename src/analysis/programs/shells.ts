@@ -57,7 +57,7 @@ export const shells = (): Program[] => [
       // `+e` and `+o name` are options too.
       if (first?.startsWith('+'))
         run.start([run.name, ...(run.has('-c') ? ['-c'] : []), ...rest.slice(/^\+[oO]$/.test(first) ? 1 : 0)]);
-      else if (run.has('-c')) run.shell(first ?? '', rest.slice(1));
+      else if (run.has('-c')) run.shell(first ?? '', rest.slice(1), rest[0]);
       else if (first !== undefined && !run.has('-s')) runsScript(run, first, rest);
       else if (run.frame.stdin !== undefined) runsScript(run, '-', run.operands);
       else opensPrompt(run);

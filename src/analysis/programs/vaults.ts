@@ -43,17 +43,17 @@ export function printsStoredSecret(run: Run): void {
 
 /** A line for each variable that holds a secret, as `env` and `set` would print it among the others. */
 export function secretVariables({ frame, state }: Pick<Run, 'frame' | 'state'>, onlyExported: boolean): string {
-  const { holes, setting } = frame.analysis;
-  const own = [...state.variables]
-    .filter(([name, { exported }]) => /^\w+$/.test(name) && (exported || !onlyExported))
-    .map(([name]) => name);
+  const { holes, setting, budget } = frame.analysis;
+  const own = state.variables
+    .keys()
+    .filter((name) => /^\w+$/.test(name) && (state.variables.get(name)?.exported || !onlyExported));
   const inherited = frame.machine
     ? []
     : Object.entries(setting.env).filter(
         ([name, value = '']) => (isSecretName(name) && value.length >= 8) || hasPassword(value),
       );
-  const lines = [...new Set([...own, ...inherited.map(([name]) => name)])].map(
-    (name) => `${name}=${scalar(frame, state, name) ?? ''}\n`,
+  const lines = [...new Set([...own, ...inherited.map(([name]) => name)])].map((name) =>
+    budget.charged(`${name}=${scalar(frame, state, name) ?? ''}\n`),
   );
   const text = lines.filter((line) => !isKnown(line) || isSecretName(line.slice(0, line.indexOf('=')))).join('');
   return holes.derive('the environment', text, { lines: () => text.split('\n') });

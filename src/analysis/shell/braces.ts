@@ -1,7 +1,14 @@
 import { LIMITS } from '../../model/limits.ts';
+import type { Budget } from '../budget.ts';
 
 /** Quotes, escapes and expansions, inside which braces and commas mean nothing. */
 const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|[{},]/gs;
+
+/** The shell leaves a sequence alone when its ends do not fit in 64 bits. */
+const LONGEST_NUMBER = 20;
+
+/** For all the words of one expansion together. */
+const MOST_CHARACTERS = LIMITS.expandedWords * 100;
 
 function sequence(body: string): string[] | undefined {
   const match = /^(?:(-?\d+)\.\.(-?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.(-?\d+))?$/.exec(body);
@@ -11,10 +18,15 @@ function sequence(body: string): string[] | undefined {
     ? [firstLetter.charCodeAt(0), lastLetter.charCodeAt(0)]
     : [Number(first), Number(last)];
   const step = Math.abs(Number(by ?? 1)) || 1;
+  if (first.length > LONGEST_NUMBER || last.length > LONGEST_NUMBER) return undefined;
   const width = [first, last].some((end) => /^-?0\d/.test(end)) ? Math.max(first.length, last.length) : 0;
   const length = Math.min(Math.floor(Math.abs(to - from) / step) + 1, LIMITS.expandedWords + 1);
   return Array.from({ length }, (_, index) => from + index * step * Math.sign(to - from)).map((value) =>
-    firstLetter ? String.fromCharCode(value) : String(value).padStart(width, '0'),
+    firstLetter
+      ? String.fromCharCode(value)
+      : value < 0
+        ? `-${String(-value).padStart(width - 1, '0')}`
+        : String(value).padStart(width, '0'),
   );
 }
 
@@ -40,16 +52,19 @@ function firstExpression(text: string): { start: number; end: number; choices: s
 }
 
 /** Brace expansion works on a word's source, before anything else. Undefined when it gives too many words. */
-export function expandBraces(source: string): string[] | undefined {
+export function expandBraces(source: string, budget?: Budget): string[] | undefined {
   const done: string[] = [];
   const pending = [source];
+  let characters = 0;
   for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
-    const expression = firstExpression(text);
+    const expression = firstExpression(budget?.charged(text) ?? text);
     if (!expression) done.push(text);
     else
-      for (const choice of expression.choices.reverse())
-        pending.push(text.slice(0, expression.start) + choice + text.slice(expression.end));
-    if (done.length + pending.length > LIMITS.expandedWords) return undefined;
+      for (const choice of expression.choices.reverse()) {
+        const word = text.slice(0, expression.start) + choice + text.slice(expression.end);
+        characters += word.length;
+        if (characters > MOST_CHARACTERS || done.length + pending.push(word) > LIMITS.expandedWords) return undefined;
+      }
   }
   return done;
 }

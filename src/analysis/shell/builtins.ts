@@ -1,19 +1,17 @@
-import { normalize } from 'node:path/posix';
-import { isKnown } from '../../model/text.ts';
 import { readableCode, withScript } from '../code.ts';
 import { reads } from '../files/effects.ts';
-import { absolute, isHere, locate } from '../files/locate.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { truthOfWords } from './conditions.ts';
+import { cd, popd, pushd } from './directories.ts';
 import { evaluateText } from './evaluate.ts';
 import { parseScript } from './parse.ts';
 import { printf } from './printf.ts';
+import { mapfile, read } from './read.ts';
 import {
   ARGUMENTS,
   afterwards,
   assign,
-  CWD,
-  DIRECTORY_STACK,
+  define,
   either,
   type Frame,
   isOn,
@@ -23,43 +21,13 @@ import {
   restore,
   type State,
 } from './state.ts';
-import { lookup, scalar } from './variables.ts';
+import { lookup, withGaps } from './variables.ts';
 import { Expander } from './words.ts';
 
 /** A command that changes the shell it runs in. */
 export type Builtin = (frame: Frame, state: State, args: readonly string[]) => Outcome;
 
 const operandsOf = (args: readonly string[]): string[] => args.filter((arg) => !/^-[-A-Za-z@]/.test(arg));
-
-function changeDirectory(frame: Frame, state: State, target: string, physical = false): Outcome {
-  if (target === '') return { ok: state };
-  const logical = normalize(absolute(frame.cwd, target)).replace(/(?<=.)\/$/, '');
-  const at = locate(frame, physical ? target : logical, true);
-  const moved = assign(assign(state, 'OLDPWD', [frame.cwd]), CWD, [physical ? at.path : logical]);
-  // When the folder is missing, whatever follows a `;` runs where the shell was: the classic `cd gone; rm -rf *`.
-  const missing = isHere(at) && frame.analysis.disk.type(at.path) !== 'directory';
-  return { ok: moved, failed: missing ? state : undefined };
-}
-
-const cd: Builtin = (frame, state, args) => {
-  const [target] = operandsOf(args);
-  const named = target === undefined ? 'HOME' : target === '-' ? 'OLDPWD' : undefined;
-  return changeDirectory(frame, state, (named ? scalar(frame, state, named) : target) ?? '', args.includes('-P'));
-};
-
-const stackOf = (state: State): readonly string[] => state.variables.get(DIRECTORY_STACK)?.values.find(Boolean) ?? [];
-
-const pushd: Builtin = (frame, state, args) => {
-  const stack = stackOf(state);
-  const [target] = operandsOf(args);
-  const { ok, failed } = changeDirectory(frame, state, target ?? stack[0] ?? '');
-  return { ok: ok && assign(ok, DIRECTORY_STACK, [frame.cwd, ...stack.slice(target === undefined ? 1 : 0)]), failed };
-};
-
-const popd: Builtin = (_frame, state) => {
-  const [top, ...rest] = stackOf(state);
-  return top === undefined ? either(state) : { ok: assign(assign(state, CWD, [top]), DIRECTORY_STACK, rest) };
-};
 
 const SHORT_OPTIONS: Readonly<Record<string, string>> = { x: 'xtrace', a: 'allexport', e: 'errexit', f: 'noglob' };
 
@@ -85,29 +53,6 @@ const shopt: Builtin = (_frame, state, args) => ({
   ),
 });
 
-const read: Builtin = (frame, state, args) => {
-  const { holes } = frame.analysis;
-  const names = args.filter(
-    (arg, index) => /^[A-Za-z_]\w*$/.test(arg) && !/^-\w*[dinNptu]$/.test(args[index - 1] ?? ''),
-  );
-  if (names.length === 0) names.push('REPLY');
-  const { stdin } = frame;
-  const line =
-    stdin !== undefined && isKnown(stdin) && !args.includes('-a') ? (stdin.split('\n')[0] ?? '').trim() : undefined;
-  const fields = line !== undefined && !state.variables.get('IFS')?.values[0]?.[0] ? line.split(/\s+/) : undefined;
-  const valueAt = (index: number): string => {
-    if (names.length === 1 && (line !== undefined || holes.whole(stdin ?? ''))) return line ?? (stdin ?? '').trim();
-    if (fields) return index === names.length - 1 ? fields.slice(index).join(' ') : (fields[index] ?? '');
-    return holes.derive(`$${names[index]}`, stdin ?? '');
-  };
-  return either(names.reduce((each, name, index) => assign(each, name, [valueAt(index)]), state));
-};
-
-const mapfile: Builtin = ({ stdin, analysis }, state, args) => {
-  const lines = stdin?.split(/[\n\0]/).filter(Boolean) ?? [analysis.holes.add({ label: 'its input' })];
-  return { ok: assign(state, args.findLast((arg) => /^[A-Za-z_]\w*$/.test(arg)) ?? 'MAPFILE', lines) };
-};
-
 const source: Builtin = (frame, state, [file, ...args]) => {
   if (file === undefined) return either(state);
   if (isOn(state, 'xtrace')) frame.err(reads(frame, file));
@@ -120,22 +65,47 @@ const source: Builtin = (frame, state, [file, ...args]) => {
   return either(last ? restore(last, state, args.length > 0 ? ['BASH_SOURCE', ARGUMENTS] : ['BASH_SOURCE']) : state);
 };
 
-const alias: Builtin = (_frame, state, args) => {
-  const functions = new Map(state.functions);
+const alias: Builtin = (_frame, start, args) => {
+  let state = start;
   for (const [, name, value] of args.map((arg) => /^([^=]+)=(.*)$/s.exec(arg) ?? [])) {
     const text = `${value} "$@"`;
     const [body] = parseScript(text).commands;
     // Whether an alias is expanded depends on the shell, and on the line that it is used on.
-    if (name && body) functions.set(name, { body, text, doubtful: true });
+    if (name && body) state = define(state, name, { body, text, doubtful: true });
   }
-  return { ok: { ...state, functions } };
+  return { ok: state };
 };
 
+const shift: Builtin = (frame, state, [given = '1']) => {
+  const { holes, uncounted } = frame.analysis;
+  const all = lookup(frame, state, ARGUMENTS) ?? [];
+  const count = /^\d+$/.test(given) ? Number(given) : 1;
+  if (!all.slice(0, count).some((item) => uncounted.has(item)))
+    return count > all.length ? { failed: state } : { ok: assign(state, ARGUMENTS, all.slice(count)) };
+  const rest = holes.derive('$@', all.join(''));
+  uncounted.add(rest);
+  return either(assign(state, ARGUMENTS, [rest, ...all.slice(count)]));
+};
+
+const unset: Builtin = (frame, state, args) => ({
+  ok: operandsOf(args).reduce((each, operand) => {
+    if (args.includes('-f')) return define(each, operand, undefined);
+    const [, array] = /^(\w+)\[/.exec(operand) ?? [];
+    return array
+      ? assign(each, array, withGaps(frame, array, lookup(frame, each, array)))
+      : assign(each, operand, undefined, false);
+  }, state),
+});
+
+/** The loop that `break 2` means. */
+const loopOf = ({ loops = [] }: Frame, [count]: readonly string[]) => loops.at(-(Number(count) || 1)) ?? loops[0];
+
 const leave =
-  (list: (frame: Frame) => State[] | undefined): Builtin =>
-  (frame, state) => {
-    list(frame)?.push(state);
-    return list(frame) ? {} : either(state);
+  (list: (frame: Frame, args: readonly string[]) => State[] | undefined): Builtin =>
+  (frame, state, args) => {
+    const states = list(frame, args);
+    states?.push(state);
+    return states ? {} : either(state);
   };
 
 const test: Builtin = (frame, state, args) => {
@@ -166,18 +136,12 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     false: (_frame, state) => ({ failed: state }),
     exit: leave((frame) => frame.exits),
     return: leave((frame) => frame.returns),
-    break: leave((frame) => frame.breaks),
-    continue: leave((frame) => frame.breaks),
+    break: leave((frame, args) => loopOf(frame, args)?.breaks),
+    continue: leave((frame, args) => loopOf(frame, args)?.continues),
     eval: (frame, state, args) => evaluateText(frame, state, readableCode(frame, args.join(' '))),
-    shift: (frame, state, [count = '1']) => ({
-      ok: assign(state, ARGUMENTS, lookup(frame, state, ARGUMENTS)?.slice(Number(count) || 1)),
-    }),
+    shift,
     getopts: (frame, state, [, name = 'OPT']) => either(blurred(frame, state, [name, 'OPTARG', 'OPTIND'])),
-    unset: (_frame, state, args) => {
-      if (!args.includes('-f'))
-        return { ok: operandsOf(args).reduce((each, name) => assign(each, name, undefined), state) };
-      return { ok: { ...state, functions: new Map([...state.functions].filter(([name]) => !args.includes(name))) } };
-    },
+    unset,
     trap: (frame, state, args) => {
       const [code, signal] = operandsOf(args);
       if (code && signal && code !== '-') frame.traps.push(readableCode(frame, code));
@@ -197,9 +161,9 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
       const [flag, name = '', ...rest] = args;
       if (flag === '-v') {
         new Expander(frame, state).arithmeticText(name);
-        return { ok: assign(state, name, [printf(rest)]) };
+        return { ok: assign(state, name, [printf(frame.analysis, rest)]) };
       }
-      frame.out(printf(args));
+      frame.out(printf(frame.analysis, args));
       return { ok: state };
     },
   }),

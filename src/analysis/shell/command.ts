@@ -52,7 +52,7 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
     const fields =
       word.type === 'Word'
         ? expander.fields(word)
-        : [`${word.name}=${word.value.type === 'Word' ? expander.text(word.value) : ''}`];
+        : [`${word.name}=${word.value.type === 'Word' ? expander.value(word.value) : ''}`];
     for (const field of fields) {
       argv.push(field);
       spans.push(fields.length === 1 ? [word.pos, word.end] : undefined);

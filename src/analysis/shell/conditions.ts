@@ -1,6 +1,6 @@
 import { isKnown } from '../../model/text.ts';
-import { patternMatcher } from './glob.ts';
 import type { TestExpression } from './parse.ts';
+import { patternMatcher } from './patterns.ts';
 import { isAbsent } from './variables.ts';
 import type { Expander } from './words.ts';
 
@@ -36,7 +36,9 @@ export function truthOfWords(expander: Expander, given: readonly string[]): Trut
   if (args.length === 2) return a === '-z' ? b === '' : a === '-n' ? b !== '' : undefined;
   if (args.length > 3) return undefined;
   if (b === '=' || b === '==' || b === '!=') return (a === c) === (b !== '!=');
-  return /^-?\d+$/.test(a) && /^-?\d+$/.test(c) ? NUMERIC[b]?.(Number(a), Number(c)) : undefined;
+  return /^-?\d+$/.test(a) && /^-?\d+$/.test(c) && Object.hasOwn(NUMERIC, b)
+    ? NUMERIC[b]?.(Number(a), Number(c))
+    : undefined;
 }
 
 /** The truth of `[[ … ]]`. Every operand is expanded, whatever the result. */
@@ -51,7 +53,7 @@ export function truthOf(expander: Expander, node: TestExpression): Truth {
         return isKnown(left + pattern) ? patternMatcher(pattern).test(left) === (node.operator !== '!=') : undefined;
       }
       const right = expander.text(node.right);
-      if (node.operator in NUMERIC) expander.arithmeticText(`${left} ${right}`);
+      if (Object.hasOwn(NUMERIC, node.operator)) expander.arithmeticText(`${left} ${right}`);
       return truthOfWords(expander, [left, node.operator, right]);
     }
     case 'TestLogical': {

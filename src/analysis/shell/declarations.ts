@@ -1,9 +1,9 @@
 import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
 import { secretVariables } from '../programs/vaults.ts';
-import type { Assignment } from './parse.ts';
+import { type Assignment, hasBraces } from './parse.ts';
 import { assign, type Frame, isOn, type Outcome, type State } from './state.ts';
-import { lookup } from './variables.ts';
+import { isAbsent, isCounted, lookup, withGaps } from './variables.ts';
 import type { Expander } from './words.ts';
 
 /** A secret that a sourced file assigns becomes a hole: it can be followed, and it cannot end up in a message. */
@@ -28,31 +28,38 @@ export function withEnvFile(frame: Frame, state: State, path: string): State {
   );
 }
 
+/** The items on the right of an assignment. */
+function itemsOf(expander: Expander, { name, value }: Assignment): string[] {
+  if (value.type === 'Word') return [expander.value(value)];
+  const items = value.elements.flatMap((word) => expander.fields(word, 'element'));
+  return value.elements.some(({ text }) => /^\[[^\]]*\]\+?=/.test(text))
+    ? withGaps(expander.frame, name, items)
+    : items;
+}
+
 export function performAssignment(
   expander: Expander,
-  { name, value, append, index }: Assignment,
+  assignment: Assignment,
   exported?: boolean,
+  expanded = itemsOf(expander, assignment),
 ): void {
   const { frame } = expander;
-  const given =
-    value.type === 'Word' ? [expander.text(value)] : value.elements.flatMap((word) => expander.fields(word));
-  const old = append || index ? (lookup(frame, expander.state, name) ?? []) : [];
-  let items = given;
-  if (!frame.analysis.holes.origins(given.join('')).some((origin) => origin.kind === 'variable'))
+  const { name, value, append, index } = assignment;
+  const given = expanded.map((item) => concealed(frame, name, item));
+  const isSet = expander.state.variables.has(name);
+  const startsEmpty = !isSet && (!append || (value.type !== 'Word' && isAbsent(frame, expander.state, name)));
+  const old = startsEmpty ? [] : (lookup(frame, expander.state, name) ?? []);
+  let items = append ? old.concat(given) : given;
+  if (!frame.analysis.holes.origins(expanded.join('')).some((origin) => origin.kind === 'variable'))
     frame.analysis.assigned.add(name);
-  if (index) {
-    const subscript = expander.subscript(index);
-    const position = /^\d+$/.test(subscript) ? Math.min(Number(subscript), old.length) : old.length;
-    items = (expander.state.variables.has(name) ? old : []).toSpliced(position, 1, ...given);
-  } else if (append) {
-    items = value.type === 'Word' ? [(old[0] ?? '') + given.join(''), ...old.slice(1)] : [...old, ...given];
+  if (value.type === 'Word' && (index || append || old.length > 1)) {
+    const subscript = index ? expander.subscript(index) : '0';
+    const position = /^-?\d+$/.test(subscript) ? Number(subscript) + (subscript.startsWith('-') ? old.length : 0) : -1;
+    const item = (append ? (old[position] ?? '') : '') + given.join('');
+    const fits = position >= 0 && position <= old.length && isCounted(frame, old);
+    items = fits ? old.toSpliced(position, 1, item) : withGaps(frame, name, [...old, item]);
   }
-  expander.state = assign(
-    expander.state,
-    name,
-    items.map((item) => concealed(frame, name, item)),
-    isOn(expander.state, 'allexport') || exported,
-  );
+  expander.state = assign(expander.state, name, items, isOn(expander.state, 'allexport') || exported);
 }
 
 /** `export`, `declare`, `local` and their kind. */
@@ -63,15 +70,21 @@ export function declare(
   assignments: readonly Assignment[],
 ): Outcome {
   const flags = args.filter((arg) => arg.startsWith('-')).join('');
-  const exported = builtin === 'export' || flags.includes('x') ? true : undefined;
+  const exported = builtin === 'export' ? !flags.includes('n') : flags.includes('x') || undefined;
   const local = builtin === 'export' || builtin === 'readonly' || flags.includes('g') ? undefined : frame.locals;
 
   const names = args.filter((each) => !/^[-+]/.test(each));
   if (assignments.length + names.length === 0 && !/[fF]/.test(flags))
     frame.out(secretVariables({ frame, state: expander.state }, builtin === 'export'));
   else if (flags.includes('p')) frame.out(names.map((name) => lookup(frame, expander.state, name)).join());
-  for (const assignment of assignments) {
-    performAssignment(expander, assignment, exported);
+  // They are arguments, so all are expanded before any is assigned.
+  const expanded = assignments.map((assignment) =>
+    assignment.value.type === 'Word' && hasBraces(assignment.value)
+      ? [frame.analysis.holes.derive(assignment.text, expander.value(assignment.value))]
+      : itemsOf(expander, assignment),
+  );
+  for (const [index, assignment] of assignments.entries()) {
+    performAssignment(expander, assignment, exported, expanded[index]);
     local?.add(assignment.name);
     const value = lookup(frame, expander.state, assignment.name)?.join(' ') ?? '';
     if (/[aAi]/.test(flags) && assignment.value.type === 'Word') expander.arithmeticText(value);
@@ -90,7 +103,8 @@ export function declare(
     expander.arithmeticText(subscript ?? '');
     local?.add(name);
     if (value !== undefined) expander.state = assign(expander.state, name, [value], exported);
-    else if (exported) expander.state = assign(expander.state, name, lookup(frame, expander.state, name), true);
+    else if (exported !== undefined)
+      expander.state = assign(expander.state, name, lookup(frame, expander.state, name), exported);
     else if (local) expander.state = assign(expander.state, name, undefined);
   }
   return { ok: expander.state };

@@ -3,40 +3,36 @@ import { isKnown } from '../../model/text.ts';
 import { deeper, emit, type Scope } from '../scope.ts';
 import { runSimple } from './command.ts';
 import { truthOf } from './conditions.ts';
-import { patternMatcher } from './glob.ts';
+import { forEach, repeat, whileLoop } from './loops.ts';
 import {
   type AndOr,
   type Case,
-  type For,
   type If,
   type Node,
   type Pipeline,
   parseScript,
   type Script,
-  type Select,
   type Statement,
-  type While,
 } from './parse.ts';
+import { patternMatcher } from './patterns.ts';
 import { redirected } from './redirects.ts';
 import {
-  ARGUMENTS,
   afterwards,
-  assign,
+  define,
   either,
   type Frame,
   isOn,
   joinAll,
   joinOutcomes,
   type Outcome,
-  readings,
   type State,
   type Streams,
 } from './state.ts';
-import { cwdOf, lookup } from './variables.ts';
+import { cwdOf } from './variables.ts';
 import { Expander } from './words.ts';
 
-/** Beyond this many items, a loop's body is read once, for all of them together. */
-const MOST_ITERATIONS = 200;
+/** Loops multiply the work even when no command stands in them. */
+const NODE_COST = 16;
 
 /**
  * Only in a script file is a branch that cannot be taken left out: there, `./run.sh build` must not answer for
@@ -54,20 +50,22 @@ export function perhaps(frame: Frame): Frame {
 
 /** Runs `body` as a shell of its own, whose traps fire at its end and whose variables go with it. */
 function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): void {
-  const frame: Frame = copy(outer, { exits: [], traps: [], returns: undefined, breaks: undefined });
+  const frame: Frame = copy(outer, { exits: [], traps: [], returns: undefined, loops: undefined });
   const last = joinAll(frame, [afterwards(frame, body(frame)), ...frame.exits]) ?? state;
   for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
 }
 
+const parsed = ({ analysis }: Scope, text: string): Script => parseScript(analysis.budget.charged(text));
+
 /** Starts a new shell on `text`. */
 export function startShell(scope: Scope & Streams, state: State, text: string, verbatim = false): void {
   const start: Frame = Object.assign({}, scope, { text, verbatim, exits: [], traps: [], calling: [], repeats: false });
-  ownShell(start, state, (frame) => evaluateScript(frame, state, parseScript(text)));
+  ownShell(start, state, (frame) => evaluateScript(frame, state, parsed(frame, text)));
 }
 
 /** Runs `text` in the current shell, as `eval` and `source` do. */
 export const evaluateText = (frame: Frame, state: State, text: string): Outcome =>
-  evaluateScript({ ...frame, text, verbatim: false }, state, parseScript(text));
+  evaluateScript({ ...frame, text, verbatim: false }, state, parsed(frame, text));
 
 function evaluateScript(outer: Frame, state: State, script: Script): Outcome {
   const frame = deeper(script.source === undefined ? outer : { ...outer, text: script.source, verbatim: false });
@@ -117,14 +115,19 @@ function branch(frame: Frame, reached: State | undefined, anyway: State, certain
 }
 
 function andOr(frame: Frame, state: State, { commands, operators }: AndOr): Outcome {
-  let outcome: Outcome = { ok: state };
+  // The states that skip a command are joined only when a later operator needs them.
+  let ok: (State | undefined)[] = [state];
+  let failed: (State | undefined)[] = [];
   for (const [index, command] of commands.entries()) {
-    const { ok, failed } = outcome;
-    const [reached, skipped] = operators[index - 1] === '||' ? [failed, ok] : [ok, failed];
-    const result = branch(frame, reached, skipped ?? state, !skipped, command);
-    outcome = joinOutcomes(frame, [result, operators[index - 1] === '||' ? { ok } : { failed }]);
+    const onFailure = operators[index - 1] === '||';
+    const skipped = (onFailure ? ok : failed).findLast(Boolean);
+    const result = branch(frame, joinAll(frame, onFailure ? failed : ok), skipped ?? state, !skipped, command);
+    if (onFailure) failed = [];
+    else ok = [];
+    if (result.ok) ok.push(result.ok);
+    if (result.failed) failed.push(result.failed);
   }
-  return outcome;
+  return { ok: joinAll(frame, ok), failed: joinAll(frame, failed) };
 }
 
 function pipeline(frame: Frame, state: State, { commands, operators, prefixes }: Pipeline): Outcome {
@@ -163,9 +166,12 @@ function conditional(frame: Frame, state: State, node: If): Outcome {
   return joinOutcomes(frame, outcomes);
 }
 
-function choice(frame: Frame, state: State, { word, items }: Case): Outcome {
-  const expander = new Expander(frame, state);
+function choice(frame: Frame, start: State, { word, items }: Case): Outcome {
+  const expander = new Expander(frame, start);
   const value = expander.text(word);
+  const { state } = expander;
+  // After `;&` and `;;&` a later body starts where an earlier one ended.
+  let carried: State | undefined;
   const outcomes: Outcome[] = [];
   let unmatched = true;
   let fallsThrough = false;
@@ -174,73 +180,23 @@ function choice(frame: Frame, state: State, { word, items }: Case): Outcome {
     const known = [value, ...patterns].every(isKnown);
     const matches = patterns.includes('*') || (known && patterns.some((each) => patternMatcher(each).test(value)));
     const reached: boolean = fallsThrough || (unmatched && (matches || !known));
-    outcomes.push(branch(frame, reached ? state : undefined, state, known, body));
+    const outcome = branch(frame, reached ? joinAll(frame, [state, carried]) : undefined, state, known, body);
+    outcomes.push(outcome);
+    if (terminator?.endsWith('&')) carried = joinAll(frame, [carried, afterwards(frame, outcome)]);
     fallsThrough = reached && terminator === ';&';
     if (matches && terminator !== ';;&') unmatched = false;
   }
   return joinOutcomes(frame, [...outcomes, { ok: unmatched ? state : undefined }]);
 }
 
-function iteration(frame: Frame, state: State, body: Node): State {
-  const breaks: State[] = [];
-  return joinAll(frame, [afterwards(frame, evaluate({ ...frame, breaks }, state, body)), ...breaks]) ?? state;
-}
-
-function forEach(frame: Frame, start: State, { name, wordlist, body }: For | Select): Outcome {
-  const { holes } = frame.analysis;
-  const ends = readings(start, wordlist?.map(({ text }) => text).join(' ') ?? '$@').map((reading) => {
-    const expander = new Expander({ ...frame, cwd: cwdOf(frame, reading) }, reading);
-    const all = wordlist?.flatMap((word) => expander.fields(word)) ?? lookup(frame, reading, ARGUMENTS) ?? [];
-    const items =
-      all.length > MOST_ITERATIONS ? [holes.derive(`$${name.value}`, all.join(''), { paths: () => all })] : all;
-    return items.reduce((state, item) => iteration(frame, assign(state, name.value, [item]), body), expander.state);
-  });
-  return either(joinAll(frame, ends));
-}
-
-/** A second pass sees what the first one changed. */
-function repeat(outer: Frame, start: State, clause: Node | undefined, body: Node): Outcome {
-  const frame = { ...perhaps(outer), repeats: true };
-  const pass = (state: State): State => {
-    const tested = clause ? afterwards(frame, evaluate({ ...frame, tested: true }, state, clause)) : state;
-    return iteration(frame, tested ?? state, body);
-  };
-  const once = pass(start);
-  const again = once !== start && !outer.repeats ? pass(once) : once;
-  return either(joinAll(frame, [start, once, again]));
-}
-
-/** `while read` over text that is known runs once a line. */
-function whileLoop(frame: Frame, state: State, { clause, body }: While): Outcome {
-  const [first] = clause.commands;
-  const reads = first?.command.type === 'Command' && first.command.name?.value === 'read';
-  const lines =
-    reads && frame.stdin !== undefined && isKnown(frame.stdin)
-      ? frame.stdin.split(/[\n\0]/).filter(Boolean)
-      : undefined;
-  if (!lines || lines.length === 0) return repeat(frame, state, clause, body);
-  const inputs =
-    lines.length > MOST_ITERATIONS ? [frame.analysis.holes.add({ label: 'a line', paths: () => lines })] : lines;
-  return either(
-    inputs.reduce(
-      (each, stdin) => afterwards(frame, repeat({ ...frame, stdin, repeats: true }, each, clause, body)) ?? each,
-      state,
-    ),
-  );
-}
-
-/** Every variable that an arithmetic expression may assign is a number that is not known. */
-function arithmetic(frame: Frame, state: State, source: string, expressions: readonly (Node | undefined)[]): State {
+function arithmetic(frame: Frame, state: State, expressions: readonly (Node | undefined)[]): State {
   const expander = new Expander(frame, state);
   for (const expression of expressions) if (expression) expander.arithmetic(expression);
-  const assigned = [...source.matchAll(/([A-Za-z_]\w*)\s*(?:[-+*/%]?=(?!=)|\+\+|--)/g)].map(([, name = '']) => name);
-  return assigned.reduce(
-    (each, name) => assign(each, name, [frame.analysis.holes.add({ label: `$${name}` })]),
-    expander.state,
-  );
+  return expander.state;
 }
 
 export function evaluate(frame: Frame, state: State, node: Node): Outcome {
+  frame.analysis.budget.spend(NODE_COST);
   switch (node.type) {
     case 'Statement':
       if (!node.background) return evaluate(frame, state, node.command);
@@ -260,10 +216,12 @@ export function evaluate(frame: Frame, state: State, node: Node): Outcome {
     case 'Coproc':
       ownShell(frame, state, (inner) => evaluate(inner, state, node.body));
       return either(state);
-    case 'Redirected':
-      return redirected(new Expander({ ...frame, cwd: cwdOf(frame, state) }, state), node.redirects, (streams) =>
-        evaluate({ ...frame, ...streams }, state, node.command),
+    case 'Redirected': {
+      const expander = new Expander({ ...frame, cwd: cwdOf(frame, state) }, state);
+      return redirected(expander, node.redirects, (streams) =>
+        evaluate({ ...frame, ...streams }, expander.state, node.command),
       );
+    }
     case 'If':
       return conditional(frame, state, node);
     case 'Case':
@@ -273,28 +231,17 @@ export function evaluate(frame: Frame, state: State, node: Node): Outcome {
       return forEach(frame, state, node);
     case 'While':
       return whileLoop(frame, state, node);
-    case 'ArithmeticFor': {
-      const header = frame.text.slice(node.pos, node.body.pos);
-      return repeat(
-        frame,
-        arithmetic(frame, state, header, [node.initialize, node.test, node.update]),
-        undefined,
-        node.body,
-      );
-    }
+    case 'ArithmeticFor':
+      return repeat(frame, arithmetic(frame, state, [node.initialize, node.test, node.update]), undefined, node.body);
     case 'ArithmeticCommand':
-      return either(arithmetic(frame, state, node.body, [node.expression]));
+      return either(arithmetic(frame, state, [node.expression]));
     case 'TestCommand': {
-      const truth = truthOf(new Expander(frame, state), node.expression);
-      return { ok: truth === false ? undefined : state, failed: truth === true ? undefined : state };
+      const expander = new Expander(frame, state);
+      const truth = truthOf(expander, node.expression);
+      return { ok: truth === false ? undefined : expander.state, failed: truth === true ? undefined : expander.state };
     }
     case 'Function':
-      return {
-        ok: {
-          ...state,
-          functions: new Map(state.functions).set(node.name.value, { body: node.body, text: frame.text }),
-        },
-      };
+      return { ok: define(state, node.name.value, { body: node.body, text: frame.text }) };
     default:
       emit(frame, {
         kind: 'unknown',

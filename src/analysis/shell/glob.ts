@@ -1,5 +1,6 @@
 import { LIMITS } from '../../model/limits.ts';
 import type { Disk } from '../files/disk.ts';
+import { patternMatcher } from './patterns.ts';
 
 // Patterns here are the shell's: a backslash quotes the next character.
 
@@ -7,50 +8,12 @@ export const quoteGlob = (text: string): string => text.replace(/[\\*?[\]()|]/g,
 
 export const unquoteGlob = (pattern: string): string => pattern.replace(/\\(.)/gs, '$1');
 
-export const isGlob = (pattern: string): boolean => /[*?]|\[.+\]|[+@!]\(/.test(pattern.replace(/\\./gs, '_'));
-
-const CLASSES: Readonly<Record<string, string>> = {
-  alnum: 'A-Za-z0-9',
-  alpha: 'A-Za-z',
-  digit: '0-9',
-  lower: 'a-z',
-  upper: 'A-Z',
-  space: '\\s',
-  blank: ' \\t',
-  xdigit: '0-9A-Fa-f',
-};
-
-const TOKEN = /\\(.)|([?*+@!])\(((?:\\.|[^\\()])*)\)|\*+|\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]\\])*)\]|./gs;
-
-export const quoteRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
-/** The pattern as the source of a regular expression in which `*` also matches a slash. */
-export function patternSource(pattern: string, star = '.*'): string {
-  return pattern.replace(
-    TOKEN,
-    (token, quoted?: string, operator?: string, choices?: string, negated?: string, set?: string) => {
-      if (quoted !== undefined) return quoteRegExp(quoted);
-      if (operator) {
-        const group = `(?:${(choices ?? '')
-          .split('|')
-          .map((choice) => patternSource(choice, star))
-          .join('|')})`;
-        return operator === '!' ? `(?!${group}$).*` : operator === '@' ? group : group + operator;
-      }
-      if (set) {
-        const members = set.replace(/\[:(\w+):\]|\\?(.)/gs, (_, name?: string, one = '') =>
-          name ? (CLASSES[name] ?? '\\S') : one.replace(/[\\\]^[]/, '\\$&'),
-        );
-        // A range that runs backwards matches nothing in the shell, and is an error in a regular expression.
-        return `[${negated ? '^' : ''}${members.replace(/(.)-(.)/g, (range, low, high) => (low > high ? '' : range))}]`;
-      }
-      return token.startsWith('*') ? star : token === '?' ? '.' : quoteRegExp(token);
-    },
-  );
+export function isGlob(pattern: string): boolean {
+  if (!/[*?[(]/.test(pattern)) return false;
+  const bare = pattern.replace(/\\./gs, '_');
+  const bracket = bare.indexOf('[');
+  return /[*?]|[+@!]\(/.test(bare) || (bracket >= 0 && bare.includes(']', bracket + 2));
 }
-
-export const patternMatcher = (pattern: string, ignoreCase = false): RegExp =>
-  new RegExp(`^${patternSource(pattern)}$`, ignoreCase ? 'si' : 's');
 
 /** The paths that a pattern matches, spelled as the shell would spell them. Undefined when there are too many. */
 export function expandGlob(

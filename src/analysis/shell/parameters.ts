@@ -1,29 +1,32 @@
 import { isKnown } from '../../model/text.ts';
-import { patternSource } from './glob.ts';
+import { type Piece, textOf } from './fields.ts';
 import type { ParameterExpansionPart } from './parse.ts';
+import { removeMatch, replaceMatch } from './patterns.ts';
 import { assign, type Value } from './state.ts';
-import { isAbsent, lookup } from './variables.ts';
+import { countOf, isAbsent, isCounted, itemOf, lookup } from './variables.ts';
 import type { Expander } from './words.ts';
 
 const integer = (text: string): number | undefined =>
   /^\s*\(?-?\d+\)?\s*$/.test(text) ? Number(text.replace(/[()]/g, '')) : undefined;
 
-function remove(value: string, operator: string, pattern: string): string {
-  const matcher = new RegExp(`^${patternSource(pattern)}$`, 's');
-  const cuts = Array.from({ length: value.length + 1 }, (_, index) => index);
-  if (operator === '##' || operator === '%') cuts.reverse();
-  const fromStart = operator.startsWith('#');
-  const cut = cuts.find((at) => matcher.test(fromStart ? value.slice(0, at) : value.slice(at)));
-  return cut === undefined ? value : fromStart ? value.slice(cut) : value.slice(0, cut);
+/** Expands `${…}`. */
+export function expandParameter(expander: Expander, part: ParameterExpansionPart, quoted: boolean): Piece[] {
+  const result = resultOf(expander, part, quoted);
+  if ('pieces' in result) return result.pieces;
+  return expander.items(result, quoted, part.prefix ? undefined : (part.index?.text ?? part.parameter));
 }
 
-function replace(value: string, operator: string, pattern: string, replacement: string): string {
-  const source = `${operator === '/#' ? '^' : ''}${patternSource(pattern)}${operator === '/%' ? '$' : ''}`;
-  return source === '' ? value : value.replace(new RegExp(source, operator === '//' ? 'gs' : 's'), () => replacement);
+/** A negative offset counts from the end, and so does a negative length. */
+function slice<T>(items: readonly T[], offset: number, length: number): T[] {
+  return -offset > items.length ? [] : items.slice(offset).slice(0, length);
 }
 
-/** Expands `${…}` to its items: one for a scalar, several for `${array[@]}`. */
-export function expandParameter(expander: Expander, part: ParameterExpansionPart): readonly string[] {
+/** The items that it stands for: one for a scalar, several for `${array[@]}`. Or else the word that takes their place. */
+function resultOf(
+  expander: Expander,
+  part: ParameterExpansionPart,
+  quoted: boolean,
+): readonly string[] | { pieces: Piece[] } {
   const { frame } = expander;
   const { parameter, prefix, operation } = part;
   const index = part.index && expander.subscript(part.index);
@@ -36,41 +39,46 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
 
   const position = index === undefined ? 0 : integer(index);
   if ((!whole && position === undefined) || (prefix === '!' && whole)) return unresolved();
-  const item = all?.at(position ?? 0);
-  const items: Value = whole ? all : item === undefined ? undefined : [item];
-  const known = items?.every(isKnown) ?? true;
-  if (prefix === '#')
-    return known
-      ? [String(whole ? (items?.length ?? 0) : (item?.length ?? 0))]
-      : [frame.analysis.holes.add({ label: part.text })];
+  const item = all && itemOf(frame, all, position ?? 0, part.text);
+  const items: Value = whole ? (all?.length ? all : undefined) : item === undefined ? undefined : [item];
+  const { holes, budget } = frame.analysis;
+  const known = items?.every((each) => isKnown(budget.charged(each))) ?? true;
+  if (prefix === '#' && whole && (known || expander.state.variables.has(name)))
+    return [countOf(frame, items ?? [], part.text)];
+  if (prefix === '#') return [known ? String([...(item ?? '')].length) : holes.add({ label: part.text })];
 
   switch (operation?.type) {
     case undefined:
       return items ?? [];
     case 'Default': {
-      const operand = expander.text(operation.operand);
+      const pieces = expander.operand(operation.operand, quoted);
+      const operand = textOf(pieces);
       const empty =
         !items ||
         isAbsent(frame, expander.state, name) ||
-        (operation.operator.startsWith(':') && items.join('') === '');
+        (operation.operator.startsWith(':') && items.join(' ') === '');
       if (operation.operator.endsWith('?')) return items ?? [];
       if (operation.operator.endsWith('+'))
-        return known ? (empty ? [] : [operand]) : [frame.analysis.holes.derive(part.text, operand)];
+        return known ? (empty ? [] : { pieces }) : [holes.derive(part.text, operand)];
       if (!empty) return items;
-      if (operation.operator.endsWith('=')) expander.state = assign(expander.state, name, [operand]);
       // The person's shell profile may set what the hook's environment lacks, but the default is the likely value.
+      if (!operation.operator.endsWith('=')) return { pieces };
+      expander.state = assign(expander.state, name, [operand]);
       return [operand];
     }
     case 'Remove': {
       const pattern = expander.pattern(operation.operand);
       return known && isKnown(pattern)
-        ? (items ?? []).map((each) => remove(each, operation.operator, pattern))
+        ? (items ?? []).map((each) => removeMatch(each, operation.operator, pattern))
         : unresolved();
     }
     case 'Replace': {
       const [pattern, replacement] = [expander.pattern(operation.pattern), expander.text(operation.replacement)];
-      return known && isKnown(pattern)
-        ? (items ?? []).map((each) => replace(each, operation.operator, pattern, replacement))
+      // Since bash 5.2 a bare `&` is the match. In older versions and in zsh it is itself.
+      return known && isKnown(pattern) && !replacement.includes('&')
+        ? (items ?? []).map((each) =>
+            replaceMatch(each, operation.operator, pattern, () => budget.charged(replacement)),
+          )
         : unresolved(replacement);
     }
     case 'Slice': {
@@ -78,10 +86,11 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
       const length = operation.length ? integer(expander.subscript(operation.length)) : Number.POSITIVE_INFINITY;
       // A few characters tell which key it is, and give none of it away.
       if (!known && !whole && ((length ?? 99) <= 8 || (offset !== undefined && offset < 0 && offset >= -8)))
-        return [frame.analysis.holes.add({ label: part.text })];
-      if (offset === undefined || length === undefined || (!known && !whole)) return unresolved();
-      if (!whole) return [(item ?? '').slice(offset).slice(0, length)];
-      return (part.index ? (items ?? []) : ['bash', ...(items ?? [])]).slice(offset).slice(0, length);
+        return [holes.add({ label: part.text })];
+      if (offset === undefined || length === undefined || (!known && !whole) || !isCounted(frame, items ?? []))
+        return unresolved();
+      if (!whole) return [slice([...(item ?? '')], offset, length).join('')];
+      return slice(part.index ? (items ?? []) : ['bash', ...(items ?? [])], offset, length);
     }
     case 'CaseModification': {
       if (!known || operation.operand?.text) return unresolved();

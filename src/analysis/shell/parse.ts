@@ -30,6 +30,8 @@ export const eachChild = (node: SyntaxNode, visit: (child: SyntaxNode) => void):
 export const partsOf = ({ parts, text, value, pos, end }: Word): readonly WordPart[] =>
   parts ?? [{ type: 'Literal', text, value, pos, end }];
 
+export const hasBraces = ({ parts }: Word): boolean => parts?.some(({ type }) => type === 'BraceExpansion') ?? false;
+
 /** The words of `text` read as one simple command, or undefined when it is anything more. */
 export function parseWords(text: string): Word[] | undefined {
   const { commands, errors } = parse(`: ${text}`);

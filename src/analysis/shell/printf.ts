@@ -1,3 +1,6 @@
+import { isKnown } from '../../model/text.ts';
+import type { Analysis } from '../scope.ts';
+
 const NAMED: Readonly<Record<string, string>> = {
   a: '\x07',
   b: '\b',
@@ -22,23 +25,53 @@ export const unescaped = (text: string): string =>
 
 export const singleQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** What `printf` prints. Widths and precisions are left out: they pad text and never make a command. */
-export function printf(given: readonly string[]): string {
+/** Wider padding, as for a file of test data, is not worked out. */
+const WIDEST = 1000;
+
+/** As `%q` quotes. */
+const backslashed = (text: string): string =>
+  text === '' || /[^ -~]/.test(text) ? singleQuoted(text) : text.replace(/[^\w%+./:=@~#-]|^[~#]/g, '\\$&');
+
+/** One argument as a directive such as `%-5s` prints it. */
+function formatted({ holes }: Analysis, directive: string, next: () => string): string {
+  const numbers = directive.replace(/\*/g, () => String(Number.parseInt(next(), 10) || 0));
+  const [, flags = '', width = '', precision, type = ''] = /^%([-+ #0]*)(\d*)(?:\.(\d*))?(.)$/.exec(numbers) ?? [];
+  const arg = next();
+  // A hole stays whole, so that a list of paths is still one.
+  if (!isKnown(arg)) return type === 'b' ? unescaped(arg) : type === 'q' ? singleQuoted(arg) : arg;
+  const isNumber = /^[diu]$/.test(type) && /^(0|[1-9]\d{0,14})?$/.test(arg) && !/[+ ]/.test(flags) && !precision;
+  const text = isNumber
+    ? arg || '0'
+    : type === 'q'
+      ? backslashed(arg)
+      : /^[sbc]$/.test(type)
+        ? (type === 'b' ? unescaped(arg) : arg).slice(
+            0,
+            type === 'c' ? 1 : Number(precision ?? Number.POSITIVE_INFINITY),
+          )
+        : undefined;
+  // Widths count bytes, and shells differ on how `%q` spells what is not plain.
+  const isExact = /^[ -~]*$/.test(arg) || (/^[sb]$/.test(type) && !width && precision === undefined);
+  if (text === undefined || !isExact || Number(width) > WIDEST)
+    return holes.derive(directive, arg, { text: () => text ?? arg });
+  const padding = isNumber && flags.includes('0') ? '0' : ' ';
+  return flags.includes('-') ? text.padEnd(Number(width)) : text.padStart(Number(width), padding);
+}
+
+/** What `printf` prints. */
+export function printf(analysis: Analysis, given: readonly string[]): string {
   const [format = '', ...args] = given[0] === '--' ? given.slice(1) : given;
-  const pieces = format.split(/(%[-+ #0-9.*]*[A-Za-z%])/);
+  const pieces = format.split(/(%[-+ #0-9.*]{0,32}[A-Za-z%])/);
   let output = '';
-  let next = 0;
+  let taken = 0;
+  const next = (): string => args[taken++] ?? '';
   do {
-    const before = next;
+    const before = taken;
     for (const [index, piece] of pieces.entries()) {
-      if (index % 2 === 0) output += unescaped(piece);
-      else if (piece === '%%') output += '%';
-      else {
-        const arg = args[next++] ?? '';
-        output += piece.endsWith('b') ? unescaped(arg) : piece.endsWith('q') ? singleQuoted(arg) : arg;
-      }
+      const text = index % 2 === 0 ? unescaped(piece) : piece === '%%' ? '%' : formatted(analysis, piece, next);
+      output += analysis.budget.charged(text);
     }
-    if (next === before) break;
-  } while (next < args.length);
+    if (taken === before) break;
+  } while (taken < args.length);
   return output;
 }

@@ -1,6 +1,7 @@
-import type { Holes } from '../holes.ts';
-import type { Scope } from '../scope.ts';
+import type { Analysis, Scope } from '../scope.ts';
+import { DEFAULT_SEPARATORS } from './fields.ts';
 import type { Node } from './parse.ts';
+import { Table } from './table.ts';
 
 /** A scalar is an array of one. Undefined is a variable known to be unset. */
 export type Value = readonly string[] | undefined;
@@ -24,8 +25,8 @@ export interface ShellFunction {
  * directory, the directory stack, the arguments and the shell's options are variables too, under the names below.
  */
 export interface State {
-  readonly variables: ReadonlyMap<string, Variable>;
-  readonly functions: ReadonlyMap<string, ShellFunction>;
+  readonly variables: Table<Variable>;
+  readonly functions: Table<ShellFunction>;
 }
 
 export const CWD = ' cwd';
@@ -56,10 +57,10 @@ export interface Frame extends Scope, Streams {
   readonly text: string;
   /** That text is the call's own, so a position in it can be rewritten. */
   readonly verbatim: boolean;
-  /** Collect the states that leave by `exit`, `return` and `break` or `continue`. */
+  /** Collect the states that leave by `exit`, `return`, `break` and `continue`. */
   readonly exits: State[];
   readonly returns?: State[];
-  readonly breaks?: State[];
+  readonly loops?: readonly { readonly breaks: State[]; readonly continues: State[] }[];
   /** Traps set by this shell, which run when it ends. */
   readonly traps: string[];
   readonly calling: readonly string[];
@@ -73,68 +74,100 @@ export interface Frame extends Scope, Streams {
   readonly pipeline?: string;
 }
 
-export const EMPTY_STATE: State = { variables: new Map(), functions: new Map() };
+export const EMPTY_STATE: State = { variables: new Table(), functions: new Table() };
 
 export function assign(state: State, name: string, value: Value, exported?: boolean): State {
   const variable = { values: [value], exported: exported ?? state.variables.get(name)?.exported ?? false };
-  return { ...state, variables: new Map(state.variables).set(name, variable) };
+  return { variables: state.variables.with(name, variable), functions: state.functions };
 }
 
 /** Gives `names` the values that they had in `earlier`. */
 export function restore(state: State, earlier: State, names: Iterable<string>): State {
-  const variables = new Map(state.variables);
-  for (const name of names) {
-    const variable = earlier.variables.get(name);
-    if (variable) variables.set(name, variable);
-    else variables.delete(name);
-  }
+  let { variables } = state;
+  for (const name of names) variables = variables.with(name, earlier.variables.get(name));
   return { ...state, variables };
 }
+
+export const define = (state: State, name: string, defined: ShellFunction | undefined): State => ({
+  ...state,
+  functions: state.functions.with(name, defined),
+});
 
 export const isOn = (state: State, option: string): boolean =>
   state.variables.get(optionName(option))?.values.every((value) => value?.[0] === 'on') ?? false;
 
 const MOST_VALUES = 8;
 const MOST_READINGS = 16;
+const JOIN_COST = 16;
+
+/** What a variable holds on the path that did not assign it. */
+function initial(analysis: Analysis, name: string): Value {
+  if (name === 'IFS') return [DEFAULT_SEPARATORS];
+  return name.startsWith(' ') || name === ARGUMENTS ? undefined : [analysis.inherited(name)];
+}
 
 const same = (a: Value, b: Value): boolean =>
   a === b || (a?.length === b?.length && (a?.every((item, index) => item === b?.[index]) ?? false));
 
-export const blur = (holes: Holes, name: string, values: readonly Value[]): string =>
-  holes.derive(name === CWD ? 'the working directory' : `$${name}`, values.flat().join(''));
-
-const joinFunctions = (a: State['functions'], b: State['functions']): State['functions'] =>
-  new Map(
-    [...a, ...b].map(([name, defined]) => [
-      name,
-      a.get(name) === b.get(name) ? defined : { ...defined, doubtful: true },
-    ]),
+/** One hole for several values. */
+export function blur({ holes, uncounted, budget }: Analysis, name: string, values: readonly Value[]): string {
+  const hole = holes.derive(
+    name === CWD ? 'the working directory' : `$${name}`,
+    budget.charged(values.flat().join('')),
   );
+  if (values.some((value) => value?.length !== 1 || uncounted.has(value[0] ?? ''))) uncounted.add(hole);
+  return hole;
+}
 
 /** The state after either of two paths was taken. */
 export function join({ analysis }: Scope, a: State | undefined, b: State | undefined): State | undefined {
   if (!a || !b || a === b) return a ?? b;
-  const variables = new Map(a.variables);
-  for (const name of new Set([...a.variables.keys(), ...b.variables.keys()])) {
+  let { variables, functions } = a;
+  for (const name of a.variables.differences(b.variables)) {
     const [left, right] = [a.variables.get(name), b.variables.get(name)];
-    if (left === right) continue;
     const values: Value[] = [];
-    for (const value of [left, right].flatMap(
-      (side) => side?.values ?? [name.startsWith(' ') ? undefined : [analysis.inherited(name)]],
-    )) {
-      if (!values.some((other) => same(other, value))) values.push(value);
+    for (const side of [left, right]) {
+      for (const value of side?.values ?? [initial(analysis, name)]) {
+        analysis.budget.spend(JOIN_COST + (value?.length ?? 0));
+        if (!values.some((other) => same(other, value))) values.push(value);
+      }
     }
-    const exported = Boolean(left?.exported || right?.exported);
-    variables.set(name, {
-      values: values.length > MOST_VALUES ? [[blur(analysis.holes, name, values)]] : values,
-      exported,
+    variables = variables.with(name, {
+      values: values.length > MOST_VALUES ? [[blur(analysis, name, values)]] : values,
+      exported: Boolean(left?.exported || right?.exported),
     });
   }
-  return { variables, functions: a.functions === b.functions ? a.functions : joinFunctions(a.functions, b.functions) };
+  for (const name of a.functions.differences(b.functions)) {
+    const defined = b.functions.get(name) ?? a.functions.get(name);
+    analysis.budget.spend(JOIN_COST);
+    functions = functions.with(name, defined && { ...defined, doubtful: true });
+  }
+  return { variables, functions };
 }
 
-export const joinAll = (scope: Scope, states: readonly (State | undefined)[]): State | undefined =>
-  states.reduce((joined, state) => join(scope, joined, state), undefined);
+/** By halves: joined one after another, each state would be compared with all that those before it changed. */
+export function joinAll(scope: Scope, states: readonly (State | undefined)[]): State | undefined {
+  if (states.length <= 2) return join(scope, states[0], states[1]);
+  const half = states.length >> 1;
+  return join(scope, joinAll(scope, states.slice(0, half)), joinAll(scope, states.slice(half)));
+}
+
+/** For the next pass of a loop: a variable that took a new value in the last one may go on to take any. */
+export function widen({ analysis }: Scope, before: State, after: State): State {
+  return after.variables.differences(before.variables).reduce((state, name) => {
+    const { values = [], exported = false } = after.variables.get(name) ?? {};
+    const old = before.variables.get(name)?.values ?? [];
+    const isNew = (value: Value): boolean => !old.some((other) => same(other, value));
+    // A hole is new in every pass, and already stands for any value.
+    if (!values.some((value) => isNew(value) && !(value?.length === 1 && analysis.holes.whole(value[0] ?? ''))))
+      return state;
+    const any = [blur(analysis, name, values)];
+    return {
+      functions: state.functions,
+      variables: state.variables.with(name, { values: [...values, any], exported }),
+    };
+  }, after);
+}
 
 export const joinOutcomes = (scope: Scope, outcomes: readonly Outcome[]): Outcome => ({
   ok: joinAll(
@@ -151,13 +184,18 @@ export const afterwards = (scope: Scope, { ok, failed }: Outcome): State | undef
 
 /** One state for each way to choose among the values of the variables that `source` uses. */
 export function readings(state: State, source: string): State[] {
+  const names = new Set([CWD]);
+  if (source.includes('$')) {
+    for (const [, name] of source.matchAll(/\$\{?(?:[#!]?([A-Za-z_]\w*)|[@*#\d])/g)) names.add(name ?? ARGUMENTS);
+    names.add('IFS');
+  }
+  if (/[*?[]/.test(source)) for (const option of ['noglob', 'nullglob', 'dotglob']) names.add(optionName(option));
+  if (/^(pushd|popd)\b/.test(source)) names.add(DIRECTORY_STACK);
   let states = [state];
-  for (const [name, { values }] of state.variables) {
-    if (values.length < 2 || states.length * values.length > MOST_READINGS) continue;
-    const used =
-      name === CWD ||
-      (name === ARGUMENTS ? /\$\{?[@*\d]/.test(source) : source.includes(`$${name}`) || source.includes(`\${${name}`));
-    if (used) states = states.flatMap((each) => values.map((value) => assign(each, name, value)));
+  for (const name of names) {
+    const values = state.variables.get(name)?.values ?? [];
+    if (values.length > 1 && states.length * values.length <= MOST_READINGS)
+      states = states.flatMap((each) => values.map((value) => assign(each, name, value)));
   }
   return states;
 }

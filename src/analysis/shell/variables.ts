@@ -1,18 +1,31 @@
 import { basename } from 'node:path/posix';
 import type { Scope } from '../scope.ts';
+import { DEFAULT_SEPARATORS } from './fields.ts';
 import { ARGUMENTS, blur, CWD, type State, type Value } from './state.ts';
 
 const NUMBERS = /^([$!?]|RANDOM|SRANDOM|PPID|BASHPID|SECONDS|EPOCHSECONDS|LINENO|UID|EUID)$/;
 
 /** The value that the agent's shell starts with. Only paths are taken over, so that no secret gets into a message. */
-function fromEnvironment({ analysis: { setting }, machine }: Scope, name: string): string | undefined {
+function fromEnvironment({ analysis, machine }: Scope, name: string): string | undefined {
+  const { setting } = analysis;
   if (machine) return name === 'HOME' ? `/home/${machine.name.replace(/\W/g, '-')}` : undefined;
   if (name === 'HOME') return setting.places.home;
   if (name === 'USER' || name === 'LOGNAME') return setting.env[name] ?? basename(setting.places.home);
   // The launcher replaces these for its own run, and the hook's directory is not the call's.
   if (/^(PATH|OLDPWD|INTERLOCK_.*)$/.test(name)) return undefined;
-  const value = setting.env[name];
+  const value = analysis.environment(name);
   return value?.startsWith('/') && !/[+=]/.test(value) ? value : undefined;
+}
+
+export const isCounted = ({ analysis }: Scope, items: readonly string[]): boolean =>
+  analysis.uncounted.size === 0 || !items.some((item) => analysis.uncounted.has(item));
+
+export const countOf = (scope: Scope, items: readonly string[], label: string): string =>
+  isCounted(scope, items) ? String(items.length) : scope.analysis.holes.add({ label });
+
+/** After `set -- $(tool)`, `$2` is not known to be missing. */
+export function itemOf(scope: Scope, items: readonly string[], index: number, label: string): string | undefined {
+  return items.at(index) ?? (isCounted(scope, items) ? undefined : scope.analysis.holes.derive(label, items.join('')));
 }
 
 export function lookup(scope: Scope, state: State, name: string): Value {
@@ -20,22 +33,33 @@ export function lookup(scope: Scope, state: State, name: string): Value {
   if (name === '*' || name === '#' || /^[1-9]\d*$/.test(name)) {
     const all = lookup(scope, state, ARGUMENTS) ?? [];
     if (name === '*') return all;
-    const value = name === '#' ? String(all.length) : all[Number(name) - 1];
+    const value = name === '#' ? countOf(scope, all, '$#') : itemOf(scope, all, Number(name) - 1, `$${name}`);
     return value === undefined ? undefined : [value];
   }
   const values = state.variables.get(name === 'PWD' && !state.variables.has(name) ? CWD : name)?.values;
-  if (values) return values.length === 1 ? values[0] : [blur(analysis.holes, name, values)];
+  if (values) return values.length === 1 ? values[0] : [blur(analysis, name, values)];
   if (name === ARGUMENTS) return [];
+  if (name === 'IFS') return [DEFAULT_SEPARATORS];
   if (NUMBERS.test(name)) return [analysis.holes.add({ label: `$${name}` })];
   return [fromEnvironment(scope, name) ?? analysis.inherited(name)];
 }
 
 export const scalar = (scope: Scope, state: State, name: string): string | undefined => lookup(scope, state, name)?.[0];
 
+/** An array with gaps or keys in it. Its items are kept as a list, but not their places. */
+export function withGaps({ analysis: { holes, uncounted, budget } }: Scope, name: string, items: Value = []): string[] {
+  const paths = (): string[] => items.flatMap((item) => holes.whole(item)?.paths?.() ?? item);
+  const hole = holes.derive(`$${name}`, budget.charged(items.join('')), { paths });
+  uncounted.add(hole);
+  return [hole];
+}
+
+export const separatorsOf = (scope: Scope, state: State): string => scalar(scope, state, 'IFS') ?? DEFAULT_SEPARATORS;
+
 export const cwdOf = (scope: Scope, state: State): string => scalar(scope, state, CWD) ?? scope.cwd;
 
 /** Nothing in the call set it, and the agent's environment does not have it. */
 export const isAbsent = (scope: Scope, state: State, name: string): boolean =>
   /^[A-Za-z_]/.test(name) &&
-  scope.analysis.setting.env[name] === undefined &&
+  scope.analysis.environment(name) === undefined &&
   scalar(scope, state, name) === scope.analysis.inherited(name);

@@ -2,19 +2,26 @@ import { dirname } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import { expandBraces } from './braces.ts';
 import { capture, evaluateText, feed } from './evaluate.ts';
-import { expandGlob, isGlob, quoteGlob, unquoteGlob } from './glob.ts';
+import { type Piece, patternOf, splitFields, textOf } from './fields.ts';
+import { expandGlob, isGlob, unquoteGlob } from './glob.ts';
 import { expandParameter } from './parameters.ts';
-import { eachChild, type HereDoc, type Node, parseWords, partsOf, type Word, type WordPart } from './parse.ts';
-import { type Frame, isOn, type State } from './state.ts';
-import { cwdOf, lookup, scalar } from './variables.ts';
+import {
+  eachChild,
+  type HereDoc,
+  hasBraces,
+  type Node,
+  parseWords,
+  partsOf,
+  type Word,
+  type WordPart,
+} from './parse.ts';
+import { assign, type Frame, isOn, type State } from './state.ts';
+import { cwdOf, lookup, scalar, separatorsOf } from './variables.ts';
 
-/** `quoted` text is final. `literal` text can be a glob. `expanded` text can also be split. */
-type Piece = { readonly kind: 'quoted' | 'literal' | 'expanded'; readonly text: string } | { readonly kind: 'break' };
+/** A tilde also counts after a colon in an assignment's `value`, and in an `argument` that looks like an assignment. */
+type Place = 'argument' | 'value' | 'element';
 
-const BREAK: Piece = { kind: 'break' };
-
-const textOf = (pieces: readonly Piece[]): string =>
-  pieces.map((piece) => (piece.kind === 'break' ? ' ' : piece.text)).join('');
+const ASSIGNS = /^([-+*/%&|^]|<<|>>)?=$/;
 
 /** Expands the words of one command. Expanding can assign, as `${a:=b}` does, so it carries the state along. */
 export class Expander {
@@ -24,24 +31,27 @@ export class Expander {
   ) {}
 
   /** A word as the arguments it becomes. */
-  fields(word: Word): string[] {
-    if (!word.parts && !/[~\\]/.test(word.text)) return [word.value];
-    if (!word.parts?.some(({ type }) => type === 'BraceExpansion')) return this.split(this.pieces(word));
-    const sources = expandBraces(word.text);
+  fields(word: Word, place: Place = 'argument'): string[] {
+    if (!word.parts && !/[~\\]/.test(word.text)) return [this.frame.analysis.budget.charged(word.value)];
+    if (!hasBraces(word)) return this.split(this.pieces(word, place));
+    const sources = expandBraces(word.text, this.frame.analysis.budget);
     const words = sources && parseWords(sources.map((source) => source.replace(/^#/, '\\#')).join(' '));
     if (!words) return [this.frame.analysis.holes.add({ label: word.text })];
-    return words.flatMap((each) => this.split(this.pieces(each)));
+    return words.flatMap((each) => this.split(this.pieces(each, 'element')));
   }
 
-  /** A word where the shell neither splits nor globs, as on the right of an assignment. */
+  /** A word where the shell neither splits nor globs. */
   text(word: Word): string {
     return textOf(this.pieces(word));
   }
 
+  /** The right of an assignment. */
+  value(word: Word): string {
+    return textOf(this.pieces(word, 'value'));
+  }
+
   pattern(word: Word): string {
-    return this.pieces(word)
-      .map((piece) => (piece.kind === 'break' ? ' ' : piece.kind === 'quoted' ? quoteGlob(piece.text) : piece.text))
-      .join('');
+    return patternOf(this.pieces(word));
   }
 
   /** A word that the shell evaluates as arithmetic. */
@@ -53,22 +63,37 @@ export class Expander {
 
   hereDocument({ body, delimiter, operator }: HereDoc): string {
     const plain = (): string => (delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, '$1'));
-    const text = body.parts ? textOf(body.parts.flatMap((part) => this.part(part, true))) : plain();
+    const text = body.parts
+      ? textOf(body.parts.flatMap((part) => this.part(part, true)))
+      : this.frame.analysis.budget.charged(plain());
     // In a here-document, single quotes inside `${…}` quote nothing.
     for (const part of body.parts ?? [])
       if (part.type === 'ParameterExpansion' && part.text.includes("'")) this.hidden(part.text.replaceAll("'", ''));
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
   }
 
-  /** Runs the substitutions inside an arithmetic expression, and those that its variables hold. */
-  arithmetic(node: Node): void {
-    if (node.type === 'ArithmeticCommandExpansion') {
-      if (node.script) capture(this.frame, this.state, node.script, node.text);
-    } else if (node.type === 'ArithmeticWord') {
-      this.arithmeticText(node.parts ? textOf(node.parts.flatMap((part) => this.part(part, true))) : node.value);
-    } else {
-      eachChild(node, (child) => this.arithmetic(child));
+  /** Runs the substitutions inside an arithmetic expression, and those that its variables hold. What it assigns is not known. */
+  arithmetic(expression: Node): void {
+    // A long sum is a tree as deep as it is long.
+    const pending = [expression];
+    for (let node = pending.pop(); node; node = pending.pop()) {
+      if (node.type === 'ArithmeticCommandExpansion') {
+        if (node.script) capture(this.frame, this.state, node.script, node.text);
+      } else if (node.type === 'ArithmeticWord') {
+        this.arithmeticText(node.parts ? textOf(node.parts.flatMap((part) => this.part(part, true))) : node.value);
+      } else {
+        eachChild(node, (child) => pending.push(child));
+        if (node.type === 'ArithmeticBinary' && ASSIGNS.test(node.operator)) this.forget(node.left);
+        if (node.type === 'ArithmeticUnary' && node.operator.length === 2) this.forget(node.operand);
+      }
     }
+  }
+
+  private forget(target: Node): void {
+    const name = target.type === 'ArithmeticWord' && /^[A-Za-z_]\w*/.exec(target.value)?.[0];
+    if (!name) return;
+    this.arithmeticText(name);
+    this.state = assign(this.state, name, [this.frame.analysis.holes.add({ label: `$${name}` })]);
   }
 
   /** Bash evaluates text as arithmetic in many places, and then runs any `$(…)` in it, however it was quoted. */
@@ -80,21 +105,39 @@ export class Expander {
   }
 
   private hidden(text: string): void {
-    if (/\$\(|`/.test(text)) evaluateText(this.frame, this.state, `: <<INTERLOCK_END\n${text}\nINTERLOCK_END`);
+    if (/\$\(|`/.test(this.frame.analysis.budget.charged(text)))
+      evaluateText(this.frame, this.state, `: <<INTERLOCK_END\n${text}\nINTERLOCK_END`);
   }
 
-  private pieces(word: Word): Piece[] {
+  private pieces(word: Word, place: Place = 'element'): Piece[] {
     const parts = partsOf(word);
-    const [first] = parts;
-    const tilde = first?.type === 'Literal' ? /^((?:[A-Za-z_]\w*=)?)~([\w.+-]*)(\/|$)/.exec(first.text) : null;
-    if (!tilde || first?.type !== 'Literal' || (!tilde[3] && parts.length > 1))
-      return parts.flatMap((part) => this.part(part, false));
-    const [, before = '', user = ''] = tilde;
-    const rest = { ...first, text: first.text.slice(before.length + user.length + 1) };
-    return [
-      { kind: 'quoted', text: before + this.home(user) },
-      ...[rest, ...parts.slice(1)].flatMap((part) => this.part(part, false)),
-    ];
+    if (!word.text.includes('~')) return parts.flatMap((part) => this.part(part, false));
+    const prefix = place === 'value' ? '' : place === 'argument' ? /^[A-Za-z_]\w*=/.exec(word.text)?.[0] : undefined;
+    return parts.flatMap((part, index) => {
+      if (part.type !== 'Literal') return this.part(part, false);
+      const pieces: Piece[] = [];
+      let from = 0;
+      const literal = (to?: number): Piece[] => this.part({ ...part, text: part.text.slice(from, to) }, false);
+      for (const { 0: tilde, index: at } of part.text.matchAll(/~[\w.+-]*(?=[/:]|$)/g)) {
+        const starts =
+          (index === 0 && at === (prefix?.length ?? 0)) ||
+          (prefix !== undefined && part.text[at - 1] === ':' && part.text[at - 2] !== '\\');
+        if (!starts || (at + tilde.length === part.text.length && index < parts.length - 1)) continue;
+        pieces.push(...literal(at), { kind: 'quoted', text: this.home(tilde.slice(1)) });
+        from = at + tilde.length;
+      }
+      return pieces.concat(literal());
+    });
+  }
+
+  /** The word in `${name:-word}`, which keeps its own quotes. */
+  operand(word: Word, quoted: boolean): Piece[] {
+    if (!quoted)
+      return this.pieces(word).map(({ kind, text }) => ({ kind: kind === 'literal' ? 'expanded' : kind, text }));
+    // Between double quotes, single quotes and most backslashes are text like any other.
+    const [requoted] = /['\\]/.test(word.text) && !/"|\$'/.test(word.text) ? (parseWords(`"${word.text}"`) ?? []) : [];
+    const parts = requoted ? partsOf(requoted) : partsOf(word);
+    return [{ kind: 'quoted', text: '' }, ...parts.flatMap((part) => this.part(part, true))];
   }
 
   private home(user: string): string {
@@ -105,15 +148,21 @@ export class Expander {
     return user === 'root' ? '/root' : `${dirname(home) === '/Users' ? '/Users' : '/home'}/${user}`;
   }
 
-  private items(items: readonly string[], quoted: boolean, separate: boolean): Piece[] {
+  /** `list` is `@` or `*` for all the items of an array. */
+  items(items: readonly string[], quoted: boolean, list?: string): Piece[] {
+    const { budget } = this.frame.analysis;
     const kind = quoted ? 'quoted' : 'expanded';
-    if (quoted && !separate) return [{ kind, text: items.join(' ') }];
-    return items.flatMap((text, index): Piece[] => (index > 0 ? [BREAK, { kind, text }] : [{ kind, text }]));
+    const glue = list === '*' ? ([...separatorsOf(this.frame, this.state).slice(0, 2)][0] ?? '') : ' ';
+    for (const item of items) budget.charged(item);
+    if (quoted && list !== '@') return [{ kind, text: items.join(glue) }];
+    const between: Piece = { kind: 'break', text: glue };
+    return items.flatMap((text, index): Piece[] => (index > 0 ? [between, { kind, text }] : [{ kind, text }]));
   }
 
   private part(part: WordPart, quoted: boolean): Piece[] {
     const { frame } = this;
-    const { holes } = frame.analysis;
+    const { holes, budget } = frame.analysis;
+    budget.spend(part.type === 'Literal' || part.type === 'SingleQuoted' ? part.text.length + 1 : 1);
     switch (part.type) {
       case 'Literal':
         if (quoted) return [{ kind: 'quoted', text: part.value }];
@@ -129,25 +178,28 @@ export class Expander {
         return part.parts.flatMap((child) => this.part(child, true));
       case 'Glob':
       case 'ExtendedGlob':
-      case 'BraceExpansion':
-        for (const child of part.parts ?? []) this.part(child, quoted);
-        return [{ kind: quoted ? 'quoted' : 'literal', text: part.text }];
+      case 'BraceExpansion': {
+        const kind = quoted ? 'quoted' : 'literal';
+        const [first, last] = [part.parts?.[0], part.parts?.at(-1)];
+        if (!part.parts || !first || !last) return [{ kind, text: part.text }];
+        return [
+          { kind, text: part.text.slice(0, first.pos - part.pos) },
+          ...part.parts.flatMap((child) => this.part(child, quoted)),
+          { kind, text: part.text.slice(last.end - part.pos) },
+        ];
+      }
       case 'SimpleExpansion': {
         const name = part.text.slice(1);
         const value = lookup(frame, this.state, name) ?? [];
-        return this.items(name === '@' || name === '*' ? value : value.slice(0, 1), quoted, name === '@');
+        return this.items(name === '@' || name === '*' ? value : value.slice(0, 1), quoted, name);
       }
       case 'ParameterExpansion':
-        return this.items(
-          expandParameter(this, part),
-          quoted,
-          !part.prefix && (part.parameter === '@' || part.index?.text === '@'),
-        );
+        return expandParameter(this, part, quoted);
       case 'CommandExpansion': {
         const output = part.script
           ? capture(frame, this.state, part.script, part.text)
           : holes.add({ label: part.text });
-        return this.items([trimNewlines(output)], quoted, false);
+        return this.items([trimNewlines(output)], quoted);
       }
       case 'ArithmeticExpansion':
         if (part.expression) this.arithmetic(part.expression);
@@ -163,26 +215,15 @@ export class Expander {
 
   /** Field splitting, then pathname expansion. */
   private split(pieces: readonly Piece[]): string[] {
-    const separators = this.state.variables.has('IFS') ? (scalar(this.frame, this.state, 'IFS') ?? ' \t\n') : ' \t\n';
-    const patterns: string[] = [];
-    let current: string | undefined;
-    const end = (): void => {
-      if (current !== undefined) patterns.push(current);
-      current = undefined;
-    };
-    for (const piece of pieces) {
-      if (piece.kind === 'break') end();
-      else if (piece.kind !== 'expanded')
-        current = (current ?? '') + (piece.kind === 'quoted' ? quoteGlob(piece.text) : piece.text);
-      else {
-        for (const character of piece.text) {
-          if (separators.includes(character)) end();
-          else current = (current ?? '') + (character === '\\' ? '\\\\' : character);
-        }
-      }
-    }
-    end();
-    return patterns.flatMap((pattern) => this.glob(pattern));
+    const { holes, uncounted, budget } = this.frame.analysis;
+    const splits = pieces.some(({ kind }) => kind === 'expanded');
+    const separators = splits ? separatorsOf(this.frame, this.state) : '';
+    const isOpen = pieces.some(({ kind, text }) => kind === 'expanded' && !isKnown(text));
+    const fields = isKnown(separators)
+      ? splitFields(pieces, budget.charged(separators)).flatMap((pattern) => this.glob(budget.charged(pattern)))
+      : [holes.derive(holes.spell(textOf(pieces)), textOf(pieces))];
+    if (isOpen || !isKnown(separators)) for (const field of fields) if (!isKnown(field)) uncounted.add(field);
+    return fields;
   }
 
   private glob(pattern: string): string[] {

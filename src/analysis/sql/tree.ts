@@ -1,5 +1,5 @@
 import { LIMITS } from '../../model/limits.ts';
-import { PastLimit } from '../scope.ts';
+import { PastLimit } from '../budget.ts';
 import type { Token } from './lexer.ts';
 
 export interface Group {

@@ -1,0 +1,65 @@
+import { isKnown } from '../../model/text.ts';
+import type { Builtin } from './builtins.ts';
+import { DEFAULT_SEPARATORS } from './fields.ts';
+import { assign, either } from './state.ts';
+import { separatorsOf } from './variables.ts';
+
+/** Splits a line as `read` does. The last of `most` fields takes all that is left. */
+function fieldsOf(line: string, separators: string, most: number, raw: boolean): string[] {
+  // An escaped character stays two long, and so is never a separator.
+  const characters = (raw ? [...line] : line.match(/\\?./gsu)) ?? [];
+  const separating = new Set(separators);
+  const isSeparator = (at: number): boolean => separating.has(characters[at] ?? '');
+  const isSpace = (at: number): boolean => isSeparator(at) && DEFAULT_SEPARATORS.includes(characters[at] ?? '');
+  const text = (from: number, to: number): string =>
+    characters
+      .slice(from, to)
+      .map((each) => (raw ? each : each.replace(/^\\/, '')))
+      .join('');
+  let [at, length] = [0, characters.length];
+  while (isSpace(length - 1)) length--;
+  while (isSpace(at)) at++;
+  const fields: string[] = [];
+  while (at < length) {
+    const start = at;
+    while (at < length && !isSeparator(at)) at++;
+    const end = at;
+    while (isSpace(at)) at++;
+    if (isSeparator(at)) at++;
+    while (isSpace(at)) at++;
+    if (fields.length === most - 1 && at < length) return [...fields, text(start, length)];
+    fields.push(text(start, end));
+  }
+  return fields;
+}
+
+export const read: Builtin = (frame, state, args) => {
+  const { holes, budget, uncounted } = frame.analysis;
+  const names = args.filter(
+    (arg, index) => /^[A-Za-z_]\w*$/.test(arg) && !/^-\w*[dinNptu]$/.test(args[index - 1] ?? ''),
+  );
+  if (names.length === 0) names.push('REPLY');
+  const has = (letters: RegExp): boolean => args.some((arg) => arg.startsWith('-') && letters.test(arg));
+  const [raw, isArray] = [has(/r/), has(/[aA]/)];
+  const { stdin } = frame;
+  const separators = separatorsOf(frame, state);
+  if (stdin !== undefined && isKnown(stdin) && isKnown(separators)) {
+    const joined = raw ? stdin : stdin.replace(/\\./gs, (pair) => (pair === '\\\n' ? '' : pair));
+    const line = budget.charged(joined).split(has(/d/) ? '\0' : '\n', 1)[0] ?? '';
+    const fields = fieldsOf(line, separators, isArray ? Number.POSITIVE_INFINITY : names.length, raw);
+    return either(names.reduce((each, name, at) => assign(each, name, isArray ? fields : [fields[at] ?? '']), state));
+  }
+  const unresolved = (name: string): string => {
+    const hole =
+      names.length === 1 && holes.whole(stdin ?? '') ? (stdin ?? '').trim() : holes.derive(`$${name}`, stdin ?? '');
+    if (isArray) uncounted.add(hole);
+    return hole;
+  };
+  return either(names.reduce((each, name) => assign(each, name, [unresolved(name)]), state));
+};
+
+export const mapfile: Builtin = ({ stdin, analysis }, state, args) => {
+  const lines = stdin?.split(/[\n\0]/).filter(Boolean) ?? [analysis.holes.add({ label: 'its input' })];
+  for (const line of lines) if (!isKnown(analysis.budget.charged(line))) analysis.uncounted.add(line);
+  return { ok: assign(state, args.findLast((arg) => /^[A-Za-z_]\w*$/.test(arg)) ?? 'MAPFILE', lines) };
+};
