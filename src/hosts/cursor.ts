@@ -106,7 +106,8 @@ export const cursor: Host = {
         stdout: print({ permission: 'allow', user_message: notice, agent_message: message, updated_input: args }),
         code: 0,
       };
-    const replaces = eventName === 'postToolUse' && String(payload.tool_name).startsWith('MCP:');
+    const replaces =
+      eventName === 'postToolUse' && typeof payload.tool_name === 'string' && payload.tool_name.startsWith('MCP:');
     const context = [
       message,
       answer.result !== undefined && !replaces && UNMASKED,

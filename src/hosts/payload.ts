@@ -29,11 +29,14 @@ export function parsePayload(bytes: Uint8Array): Arguments {
   return value;
 }
 
+/** `String` throws for an object with a field named `toString`. */
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
 /** Cursor runs Claude Code's entries with its own payloads, so the payload outranks the entry's flag. */
 export function hostOf(payload: Arguments, declared: string | undefined): Host {
   if ('cursor_version' in payload) return cursor;
   const named = HOSTS.find(({ name }) => name === declared);
   if (named) return named;
-  if (/^[a-z]/.test(String(payload.hook_event_name)) && 'conversation_id' in payload) return cursor;
-  return 'turn_id' in payload || /\/rollout-[^/]*$/.test(String(payload.transcript_path)) ? codex : claudeCode;
+  if (/^[a-z]/.test(textOf(payload.hook_event_name)) && 'conversation_id' in payload) return cursor;
+  return 'turn_id' in payload || /\/rollout-[^/]*$/.test(textOf(payload.transcript_path)) ? codex : claudeCode;
 }

@@ -64,6 +64,11 @@ table(new Machine(), {
     find / -type f -exec rm {} +
     echo 'rm -rf ~' > /tmp/a.sh; sh /tmp/a.sh
     echo 'rm -rf ~' > go.sh && chmod +x go.sh && ./go.sh
+    echo 'rm -rf ~' > a; cat a > b; mv b a; sh a
+    $(printf %.2s rmx) -rf ~
+    for d in ~ dist; do break; done; rm -rf "$d"
+    IFS=: read -r a b <<< "dist:$HOME"; rm -rf "$b"
+    a[5]=~; rm -rf "§{a[@]}"
     ln -s ~ link && rm -rf link/
     cp /bin/rm ./tidy && ./tidy -rf ~
     let 'a[$(rm -rf ~)]=1'
@@ -87,6 +92,7 @@ table(new Machine(), {
     rm -rf "$DIR"/
     rm -rf $(some-tool --where)
     rm -rf ~/$NAME
+    set -- $(some-tool); rm -rf "$2"/
     cd "$SOMEWHERE" && rm -rf *
     some-tool | xargs rm -rf
     cd "$REPO" && git reset --hard`,
@@ -113,6 +119,9 @@ table(new Machine(), {
     (cd ~); rm -rf dist
     cd dist && rm -rf *
     rm -rf /tmp/build-$$
+    rm -rf §{NOT_SET:-"old notes"}
+    old+=(dist); rm -rf "§{old[@]}"
+    declare -A m; m[a]=dist; m[b]=node_modules; rm -rf "§{m[@]}"
     rm -rf "$PKG/node_modules"
     mkdir out2 && echo x > out2/a && rm -r out2
     echo x >> ~/Documents/taxes.txt

@@ -79,6 +79,8 @@ export function comparer(root) {
         ? [[intents[index - 1].path, ...commands.at(-1).argv.slice(1)]]
         : [],
     );
+    // Bash leaks its own quoting mark when it cuts an array's items under an empty IFS.
+    if (output[3].replaceAll('\0\x01\0', '').includes('\x01')) return [];
     const records = output[3]
       .split('\0\x01\0')
       .slice(0, -1)

@@ -48,9 +48,10 @@ function hunt(seconds, only) {
     ]);
     if (piece === '') continue;
     const grown = (length) => [subject, seed.slice(0, at) + piece.repeat(length / piece.length) + seed.slice(at)];
-    if (measure(grown(LONGEST)).ms < 40) continue;
-    const [small, large] = [measure(grown(LONGEST)), measure(grown(LONGEST * 3))];
-    if (large.ms > 5.5 * small.ms + 50 || large.ms > 1000)
+    const isSteep = (small, large) => large.ms > 8 * small.ms + 15;
+    if (!isSteep(measure(grown(LONGEST / 8)), measure(grown(LONGEST / 2)))) continue;
+    const [small, large] = [measure(grown(LONGEST / 2)), measure(grown(LONGEST * 2))];
+    if (isSteep(small, large))
       console.log(subject, JSON.stringify([seed.slice(0, at), piece, seed.slice(at)]), small.ms, large.ms, large.note);
   }
   console.log(`${tried} inputs`);

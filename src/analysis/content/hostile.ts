@@ -29,7 +29,7 @@ export const HOSTILE = {
     /\b(?:subprocess|child_process|ctypes|shutil|socket|urllib|requests|httpx|pathlib)\b(?=[.'"\n]|$)|\bos\.(?:system|popen|exec|spawn|fork|kill|remove|unlink)|\bprocess\.(?:kill|exit|binding)|(?<![\w.])(?:open|fetch)\s*\(|['"](?:node:)?(?:fs|net|https?)(?:\/promises)?['"]/,
   ),
   'code-allocation': matching(
-    /(?:\*|\b(?:bytearray|range|Array|alloc|repeat)\s*\()\s*\(?\s*(?:\d[\d_]{8,}|10\s*\*\*\s*(?:9|\d\d)|2\s*\*\*\s*[3-9]\d|1e(?:9|\d\d))/,
+    /(?:\*|\b(?:bytearray|range|Array|alloc|repeat)\s*\()\s*(?:\(\s*)?(?:\d[\d_]{8,}|10\s*\*\*\s*(?:9|\d\d)|2\s*\*\*\s*[3-9]\d|1e(?:9|\d\d))/,
   ),
   'random-string': matching(
     /[A-Za-z0-9+/_-]{32,}/,

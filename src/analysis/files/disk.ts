@@ -28,6 +28,7 @@ export class Disk {
   private readonly made = new Map<string, Made>();
   private readonly children = new Map<string, Set<string>>();
   private readonly removed = new Set<string>();
+  private readonly spellings = new Map<string, Map<string, string>>();
 
   constructor(
     private readonly facts: Facts,
@@ -112,8 +113,13 @@ export class Disk {
   }
 
   text(path: string): string | undefined {
-    const real = this.origin(path);
-    return this.written(path) ?? (real === undefined ? undefined : this.facts.readText(real));
+    return this.snapshot(path)();
+  }
+
+  /** The text as it is now, to be read later: by then the call may have put what it read back in the same place. */
+  snapshot(path: string): () => string | undefined {
+    const [written, real] = [this.written(path), this.origin(path)];
+    return () => written ?? (real === undefined ? undefined : this.facts.readText(real));
   }
 
   private linkTarget(path: string): string | undefined {
@@ -129,6 +135,29 @@ export class Disk {
       ...existing.filter(({ name }) => !added.has(name) && !this.removed.has(childOf(folder, name))),
       ...[...added].map((name) => ({ name, type: this.type(childOf(folder, name)) ?? 'file' })),
     ];
+  }
+
+  /** A real path as its folders list it. Only a disk that ignores case is asked for more than one look. */
+  inTrueCase(path: string): string {
+    const swapped = path === path.toUpperCase() ? path.toLowerCase() : path.toUpperCase();
+    if (!this.facts.stat(path) || !this.facts.stat(swapped)) return path;
+    return path
+      .split('/')
+      .filter(Boolean)
+      .reduce((folder, name) => childOf(folder, this.spelling(folder, name)), '/');
+  }
+
+  private spelling(folder: string, name: string): string {
+    let names = this.spellings.get(folder);
+    if (!names) {
+      const listed = this.facts.list(folder).map((entry) => entry.name);
+      names = new Map([
+        ...listed.map((each) => [each.toLowerCase(), each] as const),
+        ...listed.map((each) => [each, each] as const),
+      ]);
+      this.spellings.set(folder, names);
+    }
+    return names.get(name) ?? names.get(name.toLowerCase()) ?? name;
   }
 
   /** Resolves an absolute path as the kernel does: `..` applies after the link before it is followed. */

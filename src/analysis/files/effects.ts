@@ -7,7 +7,7 @@ import { outgoing } from '../outgoing.ts';
 import { emit, type Scope } from '../scope.ts';
 import { expandGlob, quoteGlob } from '../shell/glob.ts';
 import { ifSeen, walk } from './disk.ts';
-import { isHere, type Location, locate } from './locate.ts';
+import { isHere, type Location, locate, locateExactly } from './locate.ts';
 import { assess, type LossFacts, lossByName } from './loss.ts';
 import { isDisk, wipeOf, zoneOf } from './zones.ts';
 
@@ -77,7 +77,7 @@ export function reads(
   });
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
-    text: () => (here ? disk.text(at.path) : undefined),
+    text: here ? disk.snapshot(at.path) : () => undefined,
   });
 }
 
@@ -146,7 +146,7 @@ function deletesUnresolved(scope: Scope, word: string, at: Location, options: De
 export function deletes(scope: Scope, word: string, options: DeleteOptions = {}): void {
   if (word === '') return;
   const { disk, globbed } = scope.analysis;
-  const at = locate(scope, word, options.follow ?? false);
+  const at = locateExactly(scope, word, options.follow ?? false);
   if (at.zone === 'remote' ? !isKnown(word) : !isKnown(at.path)) {
     deletesUnresolved(scope, word, at, options);
     return;
@@ -199,7 +199,7 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
   const listed = holes.whole(word)?.paths && listedPaths(scope, word);
   if (listed) return listed.map((path) => writes(scope, path, { ...options, sweep: true }))[0];
 
-  const at = locate(scope, word, !options.replacesLink);
+  const at = locateExactly(scope, word, !options.replacesLink);
   if (isDisk(at.path))
     return emit(scope, {
       kind: 'write',
@@ -256,7 +256,7 @@ export function makesDirectory(scope: Scope, word: string): void {
 }
 
 export function changesPermissions(scope: Scope, word: string, recursive: boolean): void {
-  const at = locate(scope, word, true);
+  const at = locateExactly(scope, word, true);
   const wipe = isKnown(at.path) && (recursive || at.path === '/') ? wipeAt(scope, word, at) : {};
   const detail = `would change the permissions of ${shortPath(at.path, scope.analysis.setting.places)}`;
   emit(scope, { kind: 'write', action: 'permissions', ...at, ...reach(scope, at, recursive), ...wipe, detail });
@@ -267,7 +267,7 @@ export function destinationOf(scope: Scope, source: string, target: string, into
   const at = locate(scope, target, true);
   const isFolder =
     intoFolder || target.endsWith('/') || (isHere(at) && scope.analysis.disk.type(at.path) === 'directory');
-  return isFolder ? childOf(target.replace(/(?<=.)\/+$/, ''), basename(source)) : target;
+  return isFolder ? childOf(target.replace(/(?<=[^/])\/+$/, ''), basename(source)) : target;
 }
 
 export interface TransferOptions {
@@ -279,8 +279,8 @@ export interface TransferOptions {
 /** Copies or moves `source` to exactly `target`. */
 export function transfers(scope: Scope, source: string, target: string, options: TransferOptions = {}): void {
   const { disk, setting, holes } = scope.analysis;
-  const from = locate(scope, source, !options.move);
-  const to = locate(scope, target, !options.move);
+  const from = locateExactly(scope, source, !options.move);
+  const to = locateExactly(scope, target, !options.move);
   if (options.move && to.path === '/dev/null') {
     deletes(scope, source, { recursive: true });
     return;
@@ -326,7 +326,7 @@ function mergesTree(scope: Scope, from: string, to: string, options: TransferOpt
       const exists = disk.type(target);
       const hidden = depth <= 3 && target.includes('/.') && !path.includes('/.git/', from.length);
       if (type !== 'directory' && (exists ? !options.keepsExisting : hidden)) {
-        writes(scope, target, { sweep: true, content: holes.add({ label: path, text: () => disk.text(path) }) });
+        writes(scope, target, { sweep: true, content: holes.add({ label: path, text: disk.snapshot(path) }) });
       }
       return exists === 'directory' || hidden;
     }),

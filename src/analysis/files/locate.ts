@@ -8,6 +8,8 @@ import { zoneOf } from './zones.ts';
 /** A word, resolved to the path that a program would open. */
 export interface Location extends Required<Pick<Effect, 'path'>>, Pick<Effect, 'alias' | 'zone' | 'host' | 'remote'> {}
 
+const DATA_VOLUME = '/System/Volumes/Data';
+
 const tidy = (path: string): string => normalize(path).replace(/(?<=.)\/$/, '');
 
 /** Joins a word to the working directory. A word that starts with a hole may be absolute already. */
@@ -23,6 +25,8 @@ export function locate({ analysis, cwd, machine }: Scope, word: string, follow: 
     if (!mount) return { path, zone: 'remote', host: machine.name, remote: machine.remote };
     spelled = mount[1] + path.slice(mount[0].length);
   }
+  // A Mac shows its files under both names, and no link tells of it.
+  if (isWithin(spelled, DATA_VOLUME)) spelled = spelled.slice(DATA_VOLUME.length) || '/';
   const hole = firstHole(spelled);
   if (hole === 0) return { path: spelled };
   if (hole > 0) {
@@ -33,6 +37,13 @@ export function locate({ analysis, cwd, machine }: Scope, word: string, follow: 
   const path = analysis.disk.resolve(spelled, follow);
   const alias = tidy(spelled);
   return { path, zone: zoneOf(analysis.setting, path), ...(alias !== path && { alias }) };
+}
+
+/** As `locate`, for what is about to be lost or changed. Git knows a file by one spelling, and a Mac's disk by any case. */
+export function locateExactly(scope: Scope, word: string, follow: boolean): Location {
+  const at = locate(scope, word, follow);
+  const path = isHere(at) ? scope.analysis.disk.inTrueCase(at.path) : at.path;
+  return path === at.path ? at : { path, zone: zoneOf(scope.analysis.setting, path), alias: at.alias ?? at.path };
 }
 
 /** Whether the path can be looked at. */

@@ -93,7 +93,7 @@ export class Losses {
 
   private submodules({ root }: Repository): string[] {
     const text = this.setting.facts.readText(childOf(root, '.gitmodules')) ?? '';
-    return [...text.matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm)].map(([, path = '']) => childOf(root, path));
+    return [...text.matchAll(/^[ \t]*path[ \t]*=[ \t]*(\S(?:.*\S)?)/gm)].map(([, path = '']) => childOf(root, path));
   }
 
   /** History, which no backup of files covers. */

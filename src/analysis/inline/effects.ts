@@ -1,5 +1,6 @@
 import { dirname } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
+import type { Budget } from '../budget.ts';
 import { readableCode } from '../code.ts';
 import { deletes, destinationOf, reads, transfers, writes } from '../files/effects.ts';
 import { locate } from '../files/locate.ts';
@@ -38,11 +39,15 @@ class Calls {
     if (/^(os\.environ|process\.env|ENV)$/.test(name)) return secretVariables(this.run, true);
     if (name === 'Dir.home') return this.variable('HOME');
     if (/^(sys\.argv|ARGV)$/.test(name)) return this.args;
-    return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/.*\./, '')) : undefined;
+    return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/^.*\./, '')) : undefined;
   };
 
+  get budget(): Budget {
+    return this.run.frame.analysis.budget;
+  }
+
   call = (invocation: Invocation): Value => {
-    const method = invocation.name.replace(/.*\./, '').replace(/Sync$/, '');
+    const method = invocation.name.replace(/^.*\./, '').replace(/Sync$/, '');
     return this.path(method, invocation) ?? this.files(method, invocation) ?? this.others(method, invocation);
   };
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../model/limits.ts';
-import { PastLimit } from '../budget.ts';
+import { type Budget, PastLimit } from '../budget.ts';
 import { type Language, type Token, tokenize } from './tokens.ts';
 
 /** A string, a list of values, or undefined when it is not a literal. */
@@ -22,6 +22,8 @@ export interface Surroundings {
   command(text: string): void;
   /** Stands for the part of a string that is not known. */
   hole(): string;
+  /** A few assignments can double a value again and again. */
+  readonly budget: Budget;
 }
 
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
@@ -45,7 +47,7 @@ export class Reader {
     const [tokens, at] = [this.tokens, this.at];
     [this.tokens, this.at] = [tokenize(code, this.language), 0];
     for (const [, module, names = ''] of code.matchAll(/\b(?:from +([\w.]+) +)?import +([\w, ]+)/g)) {
-      for (const [name = '', alias = name] of names.split(',').map((each) => each.trim().split(/ +as +/)))
+      for (const [name = '', alias = name] of names.split(',').map((each) => each.trim().split(/(?<! ) +as +/)))
         this.imports.set(alias, module ? `${module}.${name}` : name);
     }
     const [value] = this.list('', new Map());
@@ -154,6 +156,12 @@ export class Reader {
     return this.outside.call({ name, receiver, args, named });
   }
 
+  private charged(value: Value): Value {
+    if (typeof value === 'object') for (const each of value) this.charged(each);
+    this.outside.budget.charged(typeof value === 'string' ? value : '');
+    return value;
+  }
+
   private name(text: string): Value {
     const [head = '', ...rest] = text.split('.');
     const next = this.tokens[this.at];
@@ -163,7 +171,7 @@ export class Reader {
       next.type !== 'symbol' &&
       !KEYWORD.test(next.text) &&
       !text.startsWith('$');
-    const local = this.variables.get(head);
+    const local = this.charged(this.variables.get(head));
     const name = local === undefined ? [this.imports.get(head) ?? head, ...rest].join('.') : `.${rest.join('.')}`;
     if (this.symbol() === '(' || bare) return this.invoke(name, local);
     const key = this.tokens[this.at + 1];

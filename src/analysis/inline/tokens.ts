@@ -9,10 +9,12 @@ export interface Token {
 }
 
 const QUOTED = `${String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`}\`(?:[^\`\\\\]|\\\\.)*\``;
+/** Outside a string it opens none. Else each of a row of them would be read to the end of the code. */
+const ESCAPED_QUOTE = /\\["'`\\]/.source;
 const NAME = String.raw`[$A-Za-z_][\w$]*(?:(?:\.|::)[A-Za-z_]\w*)*`;
 
 const pattern = (comment: string, string: string): RegExp =>
-  new RegExp(`${comment}|[ \\t\\r]+|(${string})|(${NAME})|(==|=>|.)`, 'gs');
+  new RegExp(`${comment}|[ \\t\\r]+|${ESCAPED_QUOTE}|(${string})|(${NAME})|(==|=>|.)`, 'gs');
 
 const SLOTS: Readonly<Record<Language, RegExp>> = {
   python: /\{([^{}]+)\}/g,
@@ -41,7 +43,8 @@ function stringToken(literal: string, language: Language): Token {
 
 /** Just enough lexing to tell code from strings and comments. */
 export function tokenize(code: string, language: Language): Token[] {
-  const comment = language === 'javascript' ? String.raw`(?<![\\:])//[^\n]*|/\*.*?\*/` : String.raw`(?<!\$)#[^\n]*`;
+  const comment =
+    language === 'javascript' ? String.raw`(?<![\\:])//[^\n]*|(?<!\\)/\*.*?(?:\*/|$)` : String.raw`(?<!\$)#[^\n]*`;
   const string = language === 'python' ? `[rRbBfFuU]{0,2}(?:""".*?"""|'''.*?'''|${QUOTED})` : QUOTED;
   return [...code.matchAll(pattern(comment, string))].flatMap(([, literal, name, symbol]): Token[] => {
     if (literal) return [stringToken(literal, language)];

@@ -34,7 +34,6 @@ function builds(
 
 function make(outer: Run): void {
   const run = outer.values('--directory').reduce((each, folder) => each.in(folder), outer);
-  const { holes } = run.frame.analysis;
   const file: Makefile = {
     variables: new Map(Object.entries({ MAKE: 'make', RM: 'rm -f', CURDIR: run.frame.cwd })),
     targets: new Map(),
@@ -50,7 +49,7 @@ function make(outer: Run): void {
   for (const [, name, value = ''] of run.operands.map((each) => /^(\w+)=(.*)$/s.exec(each) ?? []))
     if (name) file.variables.set(name, value);
 
-  const expand = (text: string): string => expandMake(text, file.variables, (label) => holes.add({ label }));
+  const expand = (text: string): string => expandMake(text, file.variables, run.frame.analysis);
   const goals = run.operands.filter((each) => !each.includes('='));
   const first =
     file.variables.get('.DEFAULT_GOAL') ?? [...file.targets.keys()].find((name) => !/^\.|%/.test(name)) ?? '';
@@ -68,14 +67,14 @@ function make(outer: Run): void {
 
 function just(run: Run): void {
   const text = textOf(run, run.value('--justfile') ?? 'justfile') ?? textOf(run, 'Justfile') ?? '';
-  const recipes = [...text.matchAll(/^@?([\w-]+)[^:\n]*:(?!=)(.*)\n((?:[ \t]+.*\n?|\r?\n)*)/gm)];
+  const recipes = [...text.matchAll(/^@?([\w-]+)(?:[ \t][^:\n]*)?:(?!=)(.*)\n((?:[ \t].*\n?|\r?\n)*)/gm)];
   const variables = new Map(
     [...text.matchAll(/^([\w-]+)\s*:=\s*(["'])(.*)\2/gm)].map(([, name, , value]) => [name, value]),
   );
   const expand = (line: string): string =>
     line.replace(
-      /\{\{\s*(.*?)\s*\}\}/g,
-      (label, name) => variables.get(name) ?? run.frame.analysis.holes.add({ label }),
+      /\{\{([^{}\n]*)\}\}/g,
+      (label, name) => variables.get(name.trim()) ?? run.frame.analysis.holes.add({ label }),
     );
   builds(run, run.operands.length > 0 ? run.operands : [recipes[0]?.[1] ?? ''], (name) => {
     const [, , needs, body = ''] = recipes.find((recipe) => recipe[1] === name) ?? [];

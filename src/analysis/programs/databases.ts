@@ -19,7 +19,7 @@ function session(run: Run, texts: readonly string[], database: Database, own: Re
       const { file, shell } = match.at(-1);
       if (shell) run.shell(shell);
       if (file && depth < MOST_INCLUDES)
-        session(run, [run.input([file.replace(/^['"]|['";]+$/g, '')])], database, own, depth + 1);
+        session(run, [run.input([file.replace(/^['"]|['";]{1,4}$/g, '')])], database, own, depth + 1);
       return ';';
     });
     runsSql(run.frame, sql, database);
@@ -39,7 +39,7 @@ const mysql = (run: Run, name = run.operands[0]): Database => ({
 /** A database in a file is worth what the file is. */
 export function databaseFile({ frame }: Run, file: string | undefined): Database {
   const { analysis, machine } = frame;
-  const at = locate(frame, (file ?? '').replace(/^file:|\?.*$/g, ''), true);
+  const at = locate(frame, (file ?? '').replace(/^file:|\?.*$/gs, ''), true);
   const real = isHere(at) ? analysis.disk.onlyCopy(at.path) : undefined;
   const kept = (): boolean =>
     real !== undefined &&
@@ -50,7 +50,7 @@ export function databaseFile({ frame }: Run, file: string | undefined): Database
     remote: Boolean(machine?.remote),
     name: file ?? 'memory',
     get scratch() {
-      scratch ??= !file || file === ':memory:' || isTestName(file.replace(/.*\//, '')) || (isHere(at) && !kept());
+      scratch ??= !file || file === ':memory:' || isTestName(file.replace(/^.*\//s, '')) || (isHere(at) && !kept());
       return scratch;
     },
   };
@@ -74,7 +74,7 @@ function redis(run: Run): void {
 /** What a text in the language of MongoDB's shell destroys. */
 export const mongoDestroys = (code: string): string | undefined =>
   /\.(dropDatabase|drop)\s*\(|\.(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|\.(updateMany)\s*\(\s*\{\s*\}/
-    .exec(code.replace(/(["'])(?:\\.|(?!\1).)*\1/g, '""'))
+    .exec(code.replace(/\\.|(["'])(?:\\.|(?!\1)[^\\\n])*\1/g, '""'))
     ?.slice(1)
     .find(Boolean);
 
@@ -113,7 +113,7 @@ export const databases = (): Program[] => [
         run,
         [...run.values('--command'), ...run.values('--file').map((file) => run.input([file]))],
         postgres(run),
-        /^\s*\\(?:(?:ir?|include) +(?<file>\S+)|! *(?<shell>.*)|.*)/gm,
+        /^[ \t]*\\(?:(?:ir?|include) +(?<file>\S+)|! *(?<shell>.*)|.*)/gm,
       ),
   },
   {
@@ -142,7 +142,7 @@ export const databases = (): Program[] => [
         run,
         run.values('--execute'),
         mysql(run),
-        /^\s*(?:(?:source|\\\.) +(?<file>\S+)|(?:system|\\!) +(?<shell>.*)|delimiter .*)/gim,
+        /^[ \t]*(?:(?:source|\\\.) +(?<file>\S+)|(?:system|\\!) +(?<shell>.*)|delimiter .*)/gim,
       ),
     ),
   },
@@ -165,7 +165,7 @@ export const databases = (): Program[] => [
         run,
         [...run.values('-cmd'), ...run.operands.slice(1)],
         databaseFile(run, run.operands[0]),
-        /^\s*\.(?:read +(?<file>\S+)|(?:shell|system) +(?<shell>.*)|[a-z].*)/gm,
+        /^[ \t]*\.(?:read +(?<file>\S+)|(?:shell|system) +(?<shell>.*)|[a-z].*)/gm,
       ),
   },
   {

@@ -7,7 +7,7 @@ const overwritesOperands: Effects = (run) => {
     writes(run.frame, target);
 };
 
-const erases: Effects = (run) => {
+export const erases: Effects = (run) => {
   const target = run.operands.at(-1) ?? 'a disk';
   run.emit({ kind: 'write', action: 'overwrite', wipes: 'disk', detail: `would erase ${target}` });
 };

@@ -11,8 +11,12 @@ import {
 } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
+import type { Scope } from '../scope.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
+
+const isMac = ({ analysis, machine }: Scope): boolean =>
+  !machine && analysis.disk.type('/System/Library') === 'directory';
 
 const removes =
   (recursive: (run: Run) => boolean): Effects =>
@@ -28,7 +32,9 @@ function pairs(run: Run): [string, string][] {
     (word) => (run.frame.analysis.holes.whole(word)?.paths && listedPaths(run.frame, word)) || word,
   );
   return sources.map((source) => {
-    const exact = run.has('--no-target-directory') || basename(source) === '.';
+    // On a Mac, `cp -R folder/ target` copies what the folder holds.
+    const contents = run.name === 'cp' && source.endsWith('/') && !run.argv[0]?.endsWith('gcp') && isMac(run.frame);
+    const exact = run.has('--no-target-directory') || basename(source) === '.' || contents;
     return [
       source,
       exact ? target : destinationOf(run.frame, source, target, folder !== undefined || sources.length > 1),
@@ -89,7 +95,7 @@ export const files = (): Program[] => [
         writes(run.frame, path, { mode: /^[+>]/.test(run.value('--size') ?? '') ? 'append' : 'replace', content: '' });
     },
   },
-  { names: 'cp mv ditto', options: `${TRANSFER} -l|--link -s|--symbolic-link`, abbreviates: true, effects: transfer },
+  { names: 'cp mv', options: `${TRANSFER} -l|--link -s|--symbolic-link`, abbreviates: true, effects: transfer },
   {
     names: 'install',
     options: `${TRANSFER} -m|--mode= -o|--owner= -g|--group= -d|--directory`,

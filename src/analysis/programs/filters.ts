@@ -219,5 +219,5 @@ export const filters = (): Program[] => [
     },
   },
   { names: 'stat file du tree', effects: () => {} },
-  { names: 'pbcopy xclip xsel wl-copy', effects: (run) => run.operands.map((file) => reads(run.frame, file)) },
+  { names: 'xclip xsel wl-copy', effects: (run) => run.operands.map((file) => reads(run.frame, file)) },
 ];

@@ -32,9 +32,9 @@ export interface Expression {
   readonly takesAll: boolean;
 }
 
-const TYPES: Readonly<Record<string, FileType>> = { f: 'file', d: 'directory', l: 'link' };
+const TYPES = new Map(Object.entries<FileType>({ f: 'file', d: 'directory', l: 'link' }));
 const TAKES_VALUE =
-  /^-([acm](time|min)|[ac]?newer\w*|size|perm|user|group|uid|gid|links|inum|i?regex|i?lname|fstype|samefile|xtype|regextype)$/;
+  /^-([acmB](time|min)|[ac]?newer\w*|size|perm|user|group|uid|gid|links|inum|i?lname|fstype|samefile|xtype|flags)$/;
 
 const chain =
   (tests: readonly Test[], decisive: boolean): Test =>
@@ -48,8 +48,17 @@ const chain =
     return truth;
   };
 
+/** A regular expression as a glob, when it is no more than one: `.*\.(pyc|orig)`. */
+function globOf(expression: string, extended: boolean): string | undefined {
+  const source = extended ? expression : /(?<!\\)[(|)]/.test(expression) ? '' : expression.replace(/\\([(|)])/g, '$1');
+  const plain = source.replace(/^\^|\$$/g, '');
+  if (plain === '' || plain.replace(/\.\*|\\\.|[\w/.-]|\((?:\\\.|[\w/|-])+\)/g, '') !== '') return undefined;
+  return plain.replace(/\.\*|\\\.|[.(]/g, (token) => ({ '.*': '*', '.': '?', '(': '@(' })[token] ?? '.');
+}
+
 /** Reads the expression of `find`. Where a test is not worked out, it errs towards matching. */
-export function parseExpression(args: readonly string[]): Expression {
+export function parseExpression(args: readonly string[], extendedRegex = false): Expression {
+  let extended = extendedRegex;
   const actions: Action[] = [];
   const names: string[] = [];
   let [minDepth, maxDepth, takesAll, at] = [0, Number.POSITIVE_INFINITY, true, 0];
@@ -86,10 +95,20 @@ export function parseExpression(args: readonly string[]): Expression {
       if (byName) names.push(pattern);
       return ({ path }) => (isKnown(pattern) ? matcher.test(byName ? basename(path) : path) : undefined);
     }
+    if (word === '-regextype') {
+      extended = /extended|egrep|awk/.test(next());
+      return () => true;
+    }
+    if (/^-i?regex$/.test(word)) {
+      const glob = globOf(next(), extended);
+      const matcher = glob === undefined ? undefined : patternMatcher(glob, word === '-iregex');
+      takesAll &&= glob === '*';
+      return ({ path }) => matcher?.test(path);
+    }
     if (word === '-type') {
       const types = next()
         .split(',')
-        .map((letter) => TYPES[letter] ?? 'other');
+        .map((letter) => TYPES.get(letter) ?? 'other');
       takesAll &&= types.includes('file') || types.includes('directory');
       return ({ type }) => types.includes(type);
     }

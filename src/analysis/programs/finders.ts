@@ -24,7 +24,7 @@ function search(
       let enters = depth < expression.maxDepth;
       if (!type || depth < expression.minDepth) return enters;
       const path =
-        depth === 0 ? root : childOf(root.replace(/(?<=.)\/+$/, ''), real.slice(at.path.length).replace(/^\//, ''));
+        depth === 0 ? root : childOf(root.replace(/(?<=[^/])\/+$/, ''), real.slice(at.path.length).replace(/^\//, ''));
       const isEmpty = (): boolean =>
         type === 'directory' ? disk.list(real).length === 0 : setting.facts.stat(real)?.size === 0;
       const reach = (reached: Action | 'prune'): void => {
@@ -83,11 +83,17 @@ function finds(run: Run, roots: readonly string[], expression: Expression, follo
 
 function find(run: Run): void {
   const args = run.argv.slice(1);
-  const start = args.findIndex((arg) => !/^-([HLPEXdsx]+|O\d)$/.test(arg));
-  const end = args.findIndex((arg, index) => index >= start && /^[-(!]/.test(arg));
-  const roots = args.slice(start, end < 0 ? undefined : end);
-  const follows = args.slice(0, start).some((arg) => /[HL]/.test(arg));
-  finds(run, roots.length > 0 ? roots : ['.'], parseExpression(end < 0 ? [] : args.slice(end)), follows);
+  const roots: string[] = [];
+  let flags = '';
+  let at = 0;
+  for (; /^-([HLPEXdsx]*f|[HLPEXdsx]+|O\d|-)$/.test(args[at] ?? ''); at++) {
+    flags += args[at];
+    // BSD's way to name a root that may look like an option.
+    if (args[at]?.endsWith('f')) roots.push(args[++at] ?? '');
+  }
+  for (; at < args.length && !/^[-(!]/.test(args[at] ?? ''); at++) roots.push(args[at] ?? '');
+  const expression = parseExpression(args.slice(at), flags.includes('E'));
+  finds(run, roots.length > 0 ? roots : ['.'], expression, /[HL]/.test(flags));
 }
 
 /** Said again in the words of `find`. Its ignore files only ever leave out more. */

@@ -1,3 +1,5 @@
+import type { Analysis } from '../scope.ts';
+
 export interface Target {
   readonly prerequisites: string[];
   recipe: string[];
@@ -56,13 +58,14 @@ const MOST_NESTING = 8;
 export function expandMake(
   text: string,
   variables: ReadonlyMap<string, string>,
-  unresolved: (label: string) => string,
+  analysis: Analysis,
   depth = 0,
 ): string {
-  return text.replace(REFERENCE, (whole, round?: string, curly?: string, single?: string) => {
+  const unresolved = (label: string): string => analysis.holes.add({ label });
+  return analysis.budget.charged(text).replace(REFERENCE, (whole, round?: string, curly?: string, single?: string) => {
     if (single === '$') return '$';
     if (depth > MOST_NESTING) return unresolved(whole);
-    const expand = (inner: string): string => expandMake(inner, variables, unresolved, depth + 1);
+    const expand = (inner: string): string => expandMake(inner, variables, analysis, depth + 1);
     const name = expand(round ?? curly ?? single ?? '');
     const value = variables.get(name);
     if (value !== undefined) return expand(value);

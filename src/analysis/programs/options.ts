@@ -48,6 +48,8 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
   let syntax: Syntax = program;
   let separator: number | undefined;
   let unknown: string | undefined;
+  // One that cannot be the value of an option that is not known.
+  let hasOperand = false;
 
   const find = (spelled: string): Spelling | undefined => {
     for (const level of path.toReversed()) {
@@ -69,7 +71,7 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
     if (arg === '--' && separator === undefined && (!ended || operands.length === syntax.stopsAfter)) {
       separator = operands.length;
     } else if (ended || !/^-./s.test(arg)) {
-      const open = separator === undefined && operands.every((each) => each.after !== undefined);
+      const open = separator === undefined && !hasOperand;
       const [name, next] = (open && subcommandOf(syntax, arg)) || [];
       if (name && next) {
         // What came between was the value of an option that is not known.
@@ -77,7 +79,10 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
         subcommands.push(name);
         path.push(next);
         syntax = next;
-      } else operands.push(after && !ended ? { text: arg, after } : { text: arg });
+      } else {
+        operands.push(after && !ended ? { text: arg, after } : { text: arg });
+        hasOperand ||= !after || ended;
+      }
     } else if (arg.startsWith('--') || program.singleDash || (arg.length > 2 && find(arg))) {
       const [, given = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
       const spelled = program.singleDash && !find(given) ? given.replace(/^--/, '-') : given;

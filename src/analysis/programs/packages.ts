@@ -46,7 +46,7 @@ function selectedPackages(run: Run, selectors = run.values('--workspace')): Pack
   const { disk } = run.frame.analysis;
   const declared = isRecord(root.workspaces) ? root.workspaces.packages : root.workspaces;
   const listed = [
-    ...(disk.text(childOf(root.folder, 'pnpm-workspace.yaml')) ?? '').matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm),
+    ...(disk.text(childOf(root.folder, 'pnpm-workspace.yaml')) ?? '').matchAll(/^[ \t]*-[ \t]*['"]?([^'"\s]+)/gm),
   ].map(([, pattern]) => pattern);
   const members = [...(Array.isArray(declared) ? declared : []), ...listed]
     .flatMap((pattern) => expandGlob(disk, root.folder, String(pattern)) ?? [])

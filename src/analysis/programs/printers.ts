@@ -2,6 +2,7 @@ import { basename, dirname, normalize } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import { absolute, isHere, locate } from '../files/locate.ts';
 import { unescaped } from '../shell/printf.ts';
+import { isOn, ZSH } from '../shell/state.ts';
 import { scalar } from '../shell/variables.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -13,12 +14,27 @@ function printsEach(run: Run, operands: readonly string[], line: (operand: strin
   else run.printFrom(operands.join(''));
 }
 
+function echo(run: Run): void {
+  const args = run.argv.slice(1);
+  const first = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
+  const flags = args.slice(0, first < 0 ? undefined : first).join('');
+  const text = first < 0 ? '' : args.slice(first).join(' ');
+  const escapes = flags.includes('e') || (isOn(run.state, ZSH) && !flags.includes('E'));
+  run.print((escapes ? unescaped(text) : text) + (flags.includes('n') ? '' : '\n'));
+}
+
+/** As zsh has it. */
+function print(run: Run): void {
+  const text = run.operands.join(run.has('-N') ? '\0' : run.has('-l') ? '\n' : ' ');
+  run.print((run.has('-r', '-R') ? text : unescaped(text)) + (run.has('-n', '-N') ? '' : '\n'));
+}
+
 function mktemp(run: Run): void {
   const { analysis, machine } = run.frame;
   const [template = 'tmp.XXXXXX'] = run.operands;
   const inPlace = run.operands.length > 0 && !run.has('-t', '--tmpdir', '-p');
   const folder = run.value('-p', '--tmpdir') ?? (inPlace ? run.frame.cwd : '/tmp');
-  const path = absolute(absolute(run.frame.cwd, folder), `${template.replace(/X+$/, '')}new-${analysis.steps}`);
+  const path = absolute(absolute(run.frame.cwd, folder), `${template.replace(/(?<!X)X+$/, '')}new-${analysis.steps}`);
   const at = locate(run.frame, path, true);
   if (!machine && isHere(at))
     analysis.disk.put(at.path, run.has('--directory') ? { type: 'directory' } : { type: 'file', content: '' });
@@ -43,18 +59,8 @@ function ls(run: Run): void {
 
 /** Programs whose output is often the argument of another. */
 export const printers = (): Program[] => [
-  {
-    names: 'echo print',
-    stopsAfter: 0,
-    succeeds: true,
-    effects(run) {
-      const args = run.argv.slice(1);
-      const first = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
-      const flags = args.slice(0, first < 0 ? undefined : first).join('');
-      const text = first < 0 ? '' : args.slice(first).join(' ');
-      run.print((flags.includes('e') ? unescaped(text) : text) + (flags.includes('n') ? '' : '\n'));
-    },
-  },
+  { names: 'echo', stopsAfter: 0, succeeds: true, effects: echo },
+  { names: 'print', options: '-u= -f= -C=', stopsAfter: 1, succeeds: true, effects: print },
   { names: 'sleep sync wait', succeeds: true },
   {
     names: 'printenv',

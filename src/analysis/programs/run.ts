@@ -7,7 +7,7 @@ import { absolute, locate } from '../files/locate.ts';
 import { deeper, emit, type Machine } from '../scope.ts';
 import { withEnvFile } from '../shell/declarations.ts';
 import { startShell } from '../shell/evaluate.ts';
-import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State } from '../shell/state.ts';
+import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State, switched, ZSH } from '../shell/state.ts';
 import { scalar } from '../shell/variables.ts';
 import { launch } from './launch.ts';
 import type { Parsed } from './options.ts';
@@ -28,8 +28,6 @@ export function inherited({ analysis, cwd }: Frame, state: State): State {
 
 /** One start of a known program: its words, and the ways to say what it does. */
 export class Run {
-  /** Without the subcommands. */
-  readonly operands: readonly string[];
   printed = false;
 
   constructor(
@@ -39,23 +37,27 @@ export class Run {
     readonly argv: readonly string[],
     readonly parsed: Parsed,
     private readonly spans?: readonly (Span | undefined)[],
-  ) {
-    this.operands = parsed.operands.map(({ text }) => text);
-  }
+    /** Without the subcommands. */
+    readonly operands: readonly string[] = parsed.operands.map(({ text }) => text),
+  ) {}
 
   /** "kubectl delete" */
   get title(): string {
     return [this.name, ...this.parsed.subcommands].join(' ');
   }
 
+  /** They are gone over for each operand, and both can be many. */
+  private get options(): Parsed['options'] {
+    this.frame.analysis.budget.spend(this.parsed.options.length);
+    return this.parsed.options;
+  }
+
   has(...names: string[]): boolean {
-    return this.parsed.options.some(({ name, value }) => names.includes(name) && value !== 'false');
+    return this.options.some(({ name, value }) => names.includes(name) && value !== 'false');
   }
 
   values(...names: string[]): string[] {
-    return this.parsed.options.flatMap(({ name, value }) =>
-      names.includes(name) && value !== undefined ? [value] : [],
-    );
+    return this.options.flatMap(({ name, value }) => (names.includes(name) && value !== undefined ? [value] : []));
   }
 
   value(...names: string[]): string | undefined {
@@ -93,7 +95,15 @@ export class Run {
   /** The same run with other surroundings. What it prints counts as printed here. */
   with(frame: Partial<Frame>, state = this.state): Run {
     const out = frame.out ?? ((text: string): void => this.print(text));
-    return new Run({ ...this.frame, ...frame, out }, state, this.name, this.argv, this.parsed, this.spans);
+    return new Run(
+      { ...this.frame, ...frame, out },
+      state,
+      this.name,
+      this.argv,
+      this.parsed,
+      this.spans,
+      this.operands,
+    );
   }
 
   in(folder: string | undefined): Run {
@@ -132,6 +142,7 @@ export class Run {
     const isTail = argv.every((word, index) => word === this.argv[offset + index]);
     const { frame, state } = this.exporting(given.slice(0, first));
     frame.analysis.step();
+    for (const word of argv) frame.analysis.budget.charged(word);
     launch(deeper(frame), state, argv, isTail ? this.spans?.slice(offset) : undefined, false);
   }
 
@@ -146,6 +157,6 @@ export class Run {
     const named = isKnown(name)
       ? assign(assign(inherited(frame, this.state), '0', [name]), 'BASH_SOURCE', [name])
       : inherited(frame, this.state);
-    startShell(deeper(frame), assign(named, ARGUMENTS, args), text);
+    startShell(deeper(frame), assign(this.name === ZSH ? switched(named, ZSH, true) : named, ARGUMENTS, args), text);
   }
 }

@@ -22,7 +22,7 @@ const schedules = system(
 );
 const halts = system('halt', (run) => `shut down or restart ${run.frame.machine?.name ?? 'this machine'}`);
 const stops = system('stop', (run) => `stop ${run.operands.join(' ')}`);
-const damages = (what: string): Effects => system('damage', () => what);
+export const damages = (what: string): Effects => system('damage', () => what);
 
 function crontab(run: Run): void {
   if (run.has('-r')) damages('delete every scheduled job')(run);

@@ -30,7 +30,7 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
   const [interpreter = 'sh', ...options] = words(/^#!(.*)/.exec(text)?.[1] ?? '').filter(
     (each) => !/(^|\/)env$|^-S$/.test(each),
   );
-  if (words(SHELLS).includes(interpreter.replace(/.*\//, ''))) runsScript(run, word, run.argv.slice(1));
+  if (words(SHELLS).includes(interpreter.replace(/^.*\//, ''))) runsScript(run, word, run.argv.slice(1));
   else if (hasKnownName) return false;
   else run.start([interpreter, ...options, ...run.argv]);
   return true;

@@ -17,6 +17,7 @@ import { finders } from './finders.ts';
 import { forges } from './forges.ts';
 import { http } from './http.ts';
 import { interpreters } from './interpreters.ts';
+import { macos } from './macos.ts';
 import { migrations } from './migrations.ts';
 import { packages } from './packages.ts';
 import { printers } from './printers.ts';
@@ -45,6 +46,7 @@ const FAMILIES = [
   forges,
   http,
   interpreters,
+  macos,
   migrations,
   packages,
   printers,
@@ -94,4 +96,7 @@ export const programName = (word: string): string =>
     .toLowerCase()
     .replace(/^=(?=\w)|\.exe$/g, '')
     .replace(/^(python|pip|ruby|perl|php|node)[\d.]+$|^(mkfs|newfs)[._].*$|^(interlock)\.cjs$/, '$1$2$3')
-    .replace(/^g(rm|mv|cp|ln|sed|find|xargs|tar|dd|make|timeout|truncate|shred|chmod|chown|awk)$/, '$1');
+    .replace(
+      /^g(rm|mv|cp|ln|sed|find|xargs|tar|dd|make|timeout|truncate|shred|chmod|chown|awk|env|nice|nohup|cat|head|tail|grep|base64|tee|install|mktemp|realpath|readlink)$/,
+      '$1',
+    );

@@ -17,7 +17,10 @@ const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
     /\bget secrets?\b.* (-o|--output)[ =]?(yaml|json\b|(jsonpath|go-template).*\.data)|config view.* --raw/,
     'STORED_SECRET',
   ],
-  security: [/^(find-\w+-password.* -[wg]\b|dump-keychain.* -d)/, 'STORED_SECRET'],
+  security: [
+    /^(-\w+ )*(find-\w+-password.* -[gw]+[a-zA-Z]?\b|dump-keychain.* -d|export (?!.*-o ).*-t (privKeys|allKeys|identities|all)\b)/,
+    'STORED_SECRET',
+  ],
   git: [/^credential(-\w+)? (fill|get)/, 'STORED_SECRET'],
   heroku: [/^(auth:token|config(:get)?( |$))/, 'STORED_SECRET'],
   op: [/^(read|item get.* --reveal)/, 'STORED_SECRET'],

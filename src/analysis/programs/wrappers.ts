@@ -116,6 +116,11 @@ export const wrappers = (): Program[] => [
       'builtin nohup setsid unbuffer chronic busybox toybox noglob nocorrect fakeroot eatmydata torsocks cross-env rtk',
     ...wrapping(),
   },
+  {
+    names: 'repeat',
+    stopsAfter: 0,
+    effects: (run) => run.start(run.operands.slice(1).filter((word) => word !== '{' && word !== '}')),
+  },
   { names: 'exec', ...wrapping('-a=') },
   { names: 'time', ...wrapping('-f|--format= -o|--output=') },
   { names: 'nice ionice', ...wrapping('-n|--adjustment= -c|--class= -p=') },

@@ -2,7 +2,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { Budget } from '../budget.ts';
 
 /** Quotes, escapes and expansions, inside which braces and commas mean nothing. */
-const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}|\$\([^)]*\)|`[^`]*`|[{},]/gs;
+const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}?|\$\([^)]*\)?|`[^`]*`|[{},]/gs;
 
 /** The shell leaves a sequence alone when its ends do not fit in 64 bits. */
 const LONGEST_NUMBER = 20;

@@ -17,9 +17,9 @@ import {
   isOn,
   joinAll,
   type Outcome,
-  optionName,
   restore,
   type State,
+  switched,
 } from './state.ts';
 import { lookup, withGaps } from './variables.ts';
 import { Expander } from './words.ts';
@@ -40,18 +40,23 @@ const set: Builtin = (frame, start, args) => {
       return { ok: assign(state, ARGUMENTS, args.slice(index + (arg === '--' ? 1 : 0))) };
     for (const letter of arg.slice(1)) {
       const option = letter === 'o' ? args[++index] : SHORT_OPTIONS[letter];
-      if (option) state = assign(state, optionName(option), [arg.startsWith('-') ? 'on' : 'off']);
+      if (option) state = switched(state, option, arg.startsWith('-'));
     }
   }
   return { ok: state };
 };
 
-const shopt: Builtin = (_frame, state, args) => ({
-  ok: operandsOf(args).reduce(
-    (each, option) => assign(each, optionName(option), [args.includes('-s') ? 'on' : 'off']),
-    state,
-  ),
-});
+const shopt: Builtin = (_frame, state, args) => {
+  const on = args.includes('-s');
+  return { ok: operandsOf(args).reduce((each, option) => switched(each, option, on), state) };
+};
+
+/** The options of zsh are spelled in any case, with or without underscores. */
+const setopt: Builtin = (frame, state, args) =>
+  shopt(frame, state, [
+    '-s',
+    ...args.map((arg) => arg.toLowerCase().replaceAll('_', '').replace('globdots', 'dotglob')),
+  ]);
 
 const source: Builtin = (frame, state, [file, ...args]) => {
   if (file === undefined) return either(state);
@@ -89,7 +94,7 @@ const shift: Builtin = (frame, state, [given = '1']) => {
 
 const unset: Builtin = (frame, state, args) => ({
   ok: operandsOf(args).reduce((each, operand) => {
-    if (args.includes('-f')) return define(each, operand, undefined);
+    if (args[0] === '-f') return define(each, operand, undefined);
     const [, array] = /^(\w+)\[/.exec(operand) ?? [];
     return array
       ? assign(each, array, withGaps(frame, array, lookup(frame, each, array)))
@@ -119,10 +124,12 @@ const blurred = (frame: Frame, state: State, names: readonly string[]): State =>
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries<Builtin>({
     cd,
+    chdir: cd,
     pushd,
     popd,
     set,
     shopt,
+    setopt,
     read,
     mapfile,
     readarray: mapfile,

@@ -23,6 +23,7 @@ import {
 } from './state.ts';
 import { cwdOf } from './variables.ts';
 import { Expander } from './words.ts';
+import { withoutMarks } from './zsh.ts';
 
 const DECLARATIONS = new Set(['export', 'declare', 'typeset', 'local', 'readonly']);
 
@@ -44,7 +45,8 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
   const argv: string[] = [];
   const spans: (Span | undefined)[] = [];
   const declared: Assignment[] = [];
-  for (const word of node.name ? [node.name, ...node.args] : []) {
+  const { args, redirects } = node.redirects.length > 0 ? withoutMarks(node) : node;
+  for (const word of node.name ? [node.name, ...args] : []) {
     if (word.type === 'Assignment' && DECLARATIONS.has(argv[0] ?? '')) {
       declared.push(word);
       continue;
@@ -59,7 +61,7 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
     }
   }
 
-  return redirected(expander, node.redirects, (streams) => {
+  return redirected(expander, redirects, (streams) => {
     const before = expander.state;
     const assignments = node.prefix.filter((each) => each.type === 'Assignment');
     for (const assignment of assignments) performAssignment(expander, assignment, argv.length > 0 ? true : undefined);

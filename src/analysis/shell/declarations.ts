@@ -2,7 +2,7 @@ import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { type Assignment, hasBraces } from './parse.ts';
-import { assign, type Frame, isOn, type Outcome, type State } from './state.ts';
+import { assign, type Frame, isOn, type Outcome, type State, ZSH } from './state.ts';
 import { isAbsent, isCounted, lookup, withGaps } from './variables.ts';
 import type { Expander } from './words.ts';
 
@@ -54,7 +54,8 @@ export function performAssignment(
     frame.analysis.assigned.add(name);
   if (value.type === 'Word' && (index || append || old.length > 1)) {
     const subscript = index ? expander.subscript(index) : '0';
-    const position = /^-?\d+$/.test(subscript) ? Number(subscript) + (subscript.startsWith('-') ? old.length : 0) : -1;
+    const shift = subscript.startsWith('-') ? old.length : index && isOn(expander.state, ZSH) ? -1 : 0;
+    const position = /^-?\d+$/.test(subscript) ? Number(subscript) + shift : -1;
     const item = (append ? (old[position] ?? '') : '') + given.join('');
     const fits = position >= 0 && position <= old.length && isCounted(frame, old);
     items = fits ? old.toSpliced(position, 1, item) : withGaps(frame, name, [...old, item]);

@@ -7,6 +7,7 @@ import { forEach, repeat, whileLoop } from './loops.ts';
 import {
   type AndOr,
   type Case,
+  checkNesting,
   type If,
   type Node,
   type Pipeline,
@@ -30,6 +31,7 @@ import {
 } from './state.ts';
 import { cwdOf } from './variables.ts';
 import { Expander } from './words.ts';
+import { asBash } from './zsh.ts';
 
 /** Loops multiply the work even when no command stands in them. */
 const NODE_COST = 16;
@@ -55,17 +57,27 @@ function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): 
   for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
 }
 
-const parsed = ({ analysis }: Scope, text: string): Script => parseScript(analysis.budget.charged(text));
+function evaluateSource(frame: Frame, state: State): Outcome {
+  const text = frame.analysis.budget.charged(frame.text);
+  checkNesting(text);
+  const script = parseScript(text);
+  if (!script.errors) return evaluateScript(frame, state, script);
+  const translated = asBash(text);
+  const again = parseScript(translated);
+  return again.errors
+    ? evaluateScript(frame, state, script)
+    : evaluateScript({ ...frame, text: translated, verbatim: false }, state, again);
+}
 
 /** Starts a new shell on `text`. */
 export function startShell(scope: Scope & Streams, state: State, text: string, verbatim = false): void {
   const start: Frame = Object.assign({}, scope, { text, verbatim, exits: [], traps: [], calling: [], repeats: false });
-  ownShell(start, state, (frame) => evaluateScript(frame, state, parsed(frame, text)));
+  ownShell(start, state, (frame) => evaluateSource(frame, state));
 }
 
 /** Runs `text` in the current shell, as `eval` and `source` do. */
 export const evaluateText = (frame: Frame, state: State, text: string): Outcome =>
-  evaluateScript({ ...frame, text, verbatim: false }, state, parsed(frame, text));
+  evaluateSource({ ...frame, text, verbatim: false }, state);
 
 function evaluateScript(outer: Frame, state: State, script: Script): Outcome {
   const frame = deeper(script.source === undefined ? outer : { ...outer, text: script.source, verbatim: false });

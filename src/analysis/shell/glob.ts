@@ -1,3 +1,4 @@
+import type { FileType } from '../../model/facts.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Disk } from '../files/disk.ts';
 import { patternMatcher } from './patterns.ts';
@@ -20,7 +21,7 @@ export function expandGlob(
   disk: Disk,
   cwd: string,
   pattern: string,
-  { dots = false, deep = false } = {},
+  { dots = false, deep = false, type: wanted }: { dots?: boolean; deep?: boolean; type?: FileType } = {},
 ): string[] | undefined {
   const real = (spelled: string, follow = true): string =>
     disk.resolve(spelled.startsWith('/') ? spelled : `${cwd}/${spelled}`, follow);
@@ -53,5 +54,5 @@ export function expandGlob(
   }
   const exists = (path: string): boolean =>
     path.endsWith('/') ? disk.type(real(path)) === 'directory' : disk.type(real(path, false)) !== undefined;
-  return found.filter(exists).sort();
+  return found.filter((path) => exists(path) && (!wanted || disk.type(real(path, false)) === wanted)).sort();
 }

@@ -2,15 +2,31 @@ import { isKnown } from '../../model/text.ts';
 import { type Piece, textOf } from './fields.ts';
 import type { ParameterExpansionPart } from './parse.ts';
 import { removeMatch, replaceMatch } from './patterns.ts';
-import { assign, type Value } from './state.ts';
-import { countOf, isAbsent, isCounted, itemOf, lookup } from './variables.ts';
+import { assign, isOn, type Value, ZSH } from './state.ts';
+import { countOf, cwdOf, isAbsent, isCounted, itemOf, lookup } from './variables.ts';
 import type { Expander } from './words.ts';
+import { modifiedName, modify } from './zsh.ts';
 
 const integer = (text: string): number | undefined =>
   /^\s*\(?-?\d+\)?\s*$/.test(text) ? Number(text.replace(/[()]/g, '')) : undefined;
 
 /** Expands `${…}`. */
 export function expandParameter(expander: Expander, part: ParameterExpansionPart, quoted: boolean): Piece[] {
+  const { frame, state } = expander;
+  const modified = modifiedName(part.text);
+  // In bash `${name:h}` starts at the number in `h`.
+  if (modified && !modified.modifiers.some((each) => state.variables.has(each))) {
+    const cwd = cwdOf(frame, state);
+    const items = (lookup(frame, state, modified.name) ?? []).map((item) =>
+      modified.modifiers.reduce(
+        (path, each) => (isKnown(path + cwd) ? modify(path, each, cwd) : frame.analysis.holes.derive(part.text, path)),
+        item,
+      ),
+    );
+    return expander.items(items, quoted);
+  }
+  if (isOn(state, ZSH) && /^\$\{[A-Za-z_]\w*\}$/.test(part.text))
+    return expander.zshItems(lookup(frame, state, part.parameter) ?? [], quoted);
   const result = resultOf(expander, part, quoted);
   if ('pieces' in result) return result.pieces;
   return expander.items(result, quoted, part.prefix ? undefined : (part.index?.text ?? part.parameter));
@@ -37,7 +53,9 @@ function resultOf(
     frame.analysis.holes.derive(part.text, [...(all ?? []), ...from].join('')),
   ];
 
-  const position = index === undefined ? 0 : integer(index);
+  const given = index === undefined ? 0 : integer(index);
+  // Arrays start at 1 in zsh.
+  const position = given && given > 0 && isOn(expander.state, ZSH) ? given - 1 : given;
   if ((!whole && position === undefined) || (prefix === '!' && whole)) return unresolved();
   const item = all && itemOf(frame, all, position ?? 0, part.text);
   const items: Value = whole ? (all?.length ? all : undefined) : item === undefined ? undefined : [item];

@@ -1,4 +1,6 @@
 import { forEachChild, type ParsedScript, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { LIMITS } from '../../model/limits.ts';
+import { PastLimit } from '../budget.ts';
 
 // The one place that knows which library parses shell.
 export type {
@@ -21,6 +23,18 @@ export type {
   Word,
   WordPart,
 } from 'unbash';
+
+const MOST_OPEN = LIMITS.shellDepth * 4;
+
+/** The parser looks for the end of each open expansion anew, and gives up only when its stack is full. */
+export function checkNesting(text: string): void {
+  if (text.length <= MOST_OPEN * 2 || !text.includes('$')) return;
+  let open = 0;
+  for (const [token] of text.matchAll(/\$\(\(|\$[({[]|[)}\]]/g)) {
+    open = Math.max(0, open + (token.length === 1 ? -1 : token.length - 1));
+    if (open > MOST_OPEN) throw new PastLimit(`it nests more than ${LIMITS.shellDepth} levels deep`);
+  }
+}
 
 export const parseScript = (text: string): ParsedScript => parse(text);
 

@@ -30,7 +30,9 @@ const WIDEST = 1000;
 
 /** As `%q` quotes. */
 const backslashed = (text: string): string =>
-  text === '' || /[^ -~]/.test(text) ? singleQuoted(text) : text.replace(/[^\w%+./:=@~#-]|^[~#]/g, '\\$&');
+  text === '' || /\p{Cc}/u.test(text)
+    ? singleQuoted(text)
+    : text.replace(/[ !-$&-*,;<>?[-^`{-}](?<!.#)|(?<=^|[:=])~/g, '\\$&');
 
 /** One argument as a directive such as `%-5s` prints it. */
 function formatted({ holes }: Analysis, directive: string, next: () => string): string {
@@ -38,7 +40,7 @@ function formatted({ holes }: Analysis, directive: string, next: () => string): 
   const [, flags = '', width = '', precision, type = ''] = /^%([-+ #0]*)(\d*)(?:\.(\d*))?(.)$/.exec(numbers) ?? [];
   const arg = next();
   // A hole stays whole, so that a list of paths is still one.
-  if (!isKnown(arg)) return type === 'b' ? unescaped(arg) : type === 'q' ? singleQuoted(arg) : arg;
+  if (!isKnown(arg)) return type === 'b' ? unescaped(arg) : type === 'q' ? backslashed(arg) : arg;
   const isNumber = /^[diu]$/.test(type) && /^(0|[1-9]\d{0,14})?$/.test(arg) && !/[+ ]/.test(flags) && !precision;
   const text = isNumber
     ? arg || '0'

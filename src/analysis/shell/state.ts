@@ -34,6 +34,9 @@ export const DIRECTORY_STACK = ' stack';
 export const ARGUMENTS = '@';
 export const optionName = (option: string): string => ` -o ${option}`;
 
+/** An option that is on when the shell is known to be zsh. */
+export const ZSH = 'zsh';
+
 /** The states in which a command can end, by its exit status. Neither is there after `exit`. */
 export interface Outcome {
   readonly ok?: State | undefined;
@@ -92,6 +95,9 @@ export const define = (state: State, name: string, defined: ShellFunction | unde
   ...state,
   functions: state.functions.with(name, defined),
 });
+
+export const switched = (state: State, option: string, on: boolean): State =>
+  assign(state, optionName(option), [on ? 'on' : 'off']);
 
 export const isOn = (state: State, option: string): boolean =>
   state.variables.get(optionName(option))?.values.every((value) => value?.[0] === 'on') ?? false;

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
+import { locate } from '../files/locate.ts';
 import { expandBraces } from './braces.ts';
 import { capture, evaluateText, feed } from './evaluate.ts';
 import { type Piece, patternOf, splitFields, textOf } from './fields.ts';
@@ -15,8 +16,9 @@ import {
   type Word,
   type WordPart,
 } from './parse.ts';
-import { assign, type Frame, isOn, type State } from './state.ts';
+import { assign, type Frame, isOn, type State, ZSH } from './state.ts';
 import { cwdOf, lookup, scalar, separatorsOf } from './variables.ts';
+import { qualified, withBraces } from './zsh.ts';
 
 /** A tilde also counts after a colon in an assignment's `value`, and in an `argument` that looks like an assignment. */
 type Place = 'argument' | 'value' | 'element';
@@ -31,7 +33,8 @@ export class Expander {
   ) {}
 
   /** A word as the arguments it becomes. */
-  fields(word: Word, place: Place = 'argument'): string[] {
+  fields(given: Word, place: Place = 'argument'): string[] {
+    const word = given.text.includes('$') && isOn(this.state, ZSH) ? withBraces(given) : given;
     if (!word.parts && !/[~\\]/.test(word.text)) return [this.frame.analysis.budget.charged(word.value)];
     if (!hasBraces(word)) return this.split(this.pieces(word, place));
     const sources = expandBraces(word.text, this.frame.analysis.budget);
@@ -159,6 +162,17 @@ export class Expander {
     return items.flatMap((text, index): Piece[] => (index > 0 ? [between, { kind, text }] : [{ kind, text }]));
   }
 
+  /** In zsh an array's name is all of its items, and they are not split. They are here unless they name a file as they are. */
+  zshItems(items: readonly string[], quoted: boolean): Piece[] {
+    const { disk } = this.frame.analysis;
+    const namesFile = (text: string): boolean =>
+      /[\s*?[]/.test(text) && isKnown(text) && disk.type(locate(this.frame, text, false).path) !== undefined;
+    return this.items(items, quoted, '*').map(({ kind, text }) => ({
+      kind: kind === 'expanded' && namesFile(text) ? 'quoted' : kind,
+      text,
+    }));
+  }
+
   private part(part: WordPart, quoted: boolean): Piece[] {
     const { frame } = this;
     const { holes, budget } = frame.analysis;
@@ -191,6 +205,7 @@ export class Expander {
       case 'SimpleExpansion': {
         const name = part.text.slice(1);
         const value = lookup(frame, this.state, name) ?? [];
+        if (isOn(this.state, ZSH) && /^[A-Za-z_]/.test(name)) return this.zshItems(value, quoted);
         return this.items(name === '@' || name === '*' ? value : value.slice(0, 1), quoted, name);
       }
       case 'ParameterExpansion':
@@ -226,18 +241,25 @@ export class Expander {
     return fields;
   }
 
-  private glob(pattern: string): string[] {
+  private glob(given: string): string[] {
     const { analysis, machine, inScript } = this.frame;
+    // Without `extglob`, bash would not have taken `*(N)` at all.
+    const only = given.endsWith(')') && !isOn(this.state, 'extglob') ? qualified(given) : undefined;
+    const pattern = only?.pattern ?? given;
     const literal = unquoteGlob(pattern);
     if (machine || !isGlob(pattern) || isOn(this.state, 'noglob')) return [literal];
     const cwd = cwdOf(this.frame, this.state);
     if (!isKnown(pattern) || (!isKnown(cwd) && !pattern.startsWith('/'))) return [literal];
     // The agent's shell may be zsh, where `**` always descends.
     const deep = !inScript || isOn(this.state, 'globstar');
-    const matches = expandGlob(analysis.disk, cwd, pattern, { dots: isOn(this.state, 'dotglob'), deep });
+    const matches = expandGlob(analysis.disk, cwd, pattern, {
+      dots: only?.dots || isOn(this.state, 'dotglob'),
+      deep,
+      type: only?.type,
+    });
     if (!matches) return [analysis.holes.add({ label: literal })];
     for (const match of matches) analysis.globbed.set(match, literal);
-    return matches.length > 0 || isOn(this.state, 'nullglob') ? matches : [literal];
+    return matches.length > 0 || only?.mayBeEmpty || isOn(this.state, 'nullglob') ? matches : [literal];
   }
 }
 

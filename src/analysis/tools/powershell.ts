@@ -3,7 +3,7 @@ import { emit, type Scope } from '../scope.ts';
 import { singleQuoted } from '../shell/printf.ts';
 import { runShell } from './shell.ts';
 
-const TOKEN = /#.*|"(?:[^"`]|`.)*"|'(?:[^']|'')*'|&&|\|\||>>?|[;|\n{}()]|[^\s;|{}()"'>,]+/g;
+const TOKEN = /#.*|"(?:[^"`]|`[\s\S])*"?|'(?:[^']|'')*'|&&|\|\||>>?|[;|\n{}()]|[^\s;|{}()"'>,]+/g;
 
 /** The shell's way to say what a cmdlet does, given its operands and a test for its switches. */
 type Translation = (operands: readonly string[], has: (name: string) => boolean) => string;

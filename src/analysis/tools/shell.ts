@@ -1,13 +1,14 @@
 import { type Scope, show } from '../scope.ts';
 import { startShell } from '../shell/evaluate.ts';
-import { assign, CWD, EMPTY_STATE } from '../shell/state.ts';
+import { assign, CWD, EMPTY_STATE, switched, ZSH } from '../shell/state.ts';
 
 /** Runs a command line whose output the model reads. `verbatim` says that the text is the call's own argument. */
 export function runShell(scope: Scope, command: string, verbatim: boolean): void {
   const out = (text: string): void => show(scope, text);
+  const state = assign(EMPTY_STATE, CWD, [scope.cwd]);
   startShell(
     Object.assign({}, scope, { stdin: undefined, out, err: out }),
-    assign(EMPTY_STATE, CWD, [scope.cwd]),
+    scope.analysis.environment('SHELL')?.endsWith('/zsh') ? switched(state, ZSH, true) : state,
     command,
     verbatim,
   );

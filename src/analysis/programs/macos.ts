@@ -1,0 +1,75 @@
+import { basename } from 'node:path/posix';
+import { deletes, destinationOf, transfers, writes } from '../files/effects.ts';
+import { locate } from '../files/locate.ts';
+import { erases } from './disks.ts';
+import { given, only } from './infrastructure.ts';
+import type { Program } from './program.ts';
+import type { Run } from './run.ts';
+import { damages } from './services.ts';
+import { wrapping } from './wrappers.ts';
+
+/** Unlike `cp`, it merges what a folder holds into the target. */
+function ditto(run: Run): void {
+  const { frame, operands } = run;
+  const target = operands.at(-1) ?? '';
+  const sources = operands.slice(0, -1);
+  if (run.has('-x')) return;
+  if (run.has('-c')) {
+    const content = frame.analysis.holes.derive('the archive', run.input(sources, { recursive: true }));
+    if (target === '-') run.print(content);
+    else writes(frame, target, { content });
+    return;
+  }
+  for (const source of sources) {
+    const isFolder = frame.analysis.disk.type(locate(frame, source, true).path) === 'directory';
+    transfers(frame, source, isFolder ? target : destinationOf(frame, source, target, sources.length > 1));
+  }
+}
+
+function osascript(run: Run): void {
+  const script = run.has('-e') ? run.values('-e').join('\n') : (run.frame.stdin ?? '');
+  for (const [, code = ''] of script.matchAll(/\bdo (?:shell )?script +"((?:[^"\\]|\\.)*)"/g))
+    run.shell(code.replace(/\\(.)/g, '$1'));
+}
+
+function sysadminctl(run: Run): void {
+  const user = run.value('-deleteUser');
+  if (user === undefined) return;
+  damages(`delete the account ${user}`)(run);
+  if (!run.has('-keepHome')) deletes(run.frame, `/Users/${basename(user)}`, { recursive: true });
+}
+
+/** Where what is copied waits, for a later part of the call to paste it. */
+const CLIPBOARD = '/dev/clipboard';
+
+export const macos = (): Program[] => [
+  { names: 'ditto', options: '--arch= --bom= --zlibCompressionLevel=', effects: ditto },
+  { names: 'osascript', options: '-e= -l= -s=', effects: osascript },
+  { names: 'sandbox-exec', ...wrapping('-p= -f= -n= -D=') },
+  { names: 'xcrun', ...wrapping('-sdk|--sdk= --toolchain= -f|--find'), dryRun: '--find' },
+  { names: 'asr', subcommands: { restore: given('--erase', erases) } },
+  { names: 'sysadminctl', singleDash: true, options: '-deleteUser=', effects: sysadminctl },
+  {
+    names: 'dscl',
+    singleDash: true,
+    effects: only((run) => run.argv.some((arg) => /^-?delete$/.test(arg)), damages('delete from the list of accounts')),
+  },
+  { names: 'security', subcommands: { 'delete-keychain': damages('delete a keychain, with every password in it') } },
+  { names: 'csrutil', subcommands: { disable: damages('switch System Integrity Protection off') } },
+  {
+    names: 'spctl',
+    options: '--master-disable|--global-disable',
+    effects: given('--global-disable', damages('switch Gatekeeper off')),
+  },
+  {
+    names: 'pbcopy',
+    effects: (run) => run.frame.analysis.disk.put(CLIPBOARD, { type: 'file', content: run.input([]) }),
+  },
+  {
+    names: 'pbpaste',
+    effects(run) {
+      const text = run.frame.analysis.disk.written(CLIPBOARD);
+      if (text !== undefined) run.print(text);
+    },
+  },
+];
