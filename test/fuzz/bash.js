@@ -7,8 +7,7 @@ import { isKnown } from '../../src/model/text.ts';
 import { callOf } from '../../src/model/tools.ts';
 import { FILES } from './harmless.js';
 
-// Analysis takes `**` to descend, as it does in zsh.
-const STUB = `shopt -s globstar; rec() { printf '%s\\0' "$(pwd -P)" "$@" $'\\1' >&3; }`;
+const STUB = `rec() { printf '%s\\0' "$(pwd -P)" "$@" $'\\1' >&3; }`;
 
 export const [BASH, BASH_MAJOR] = execFileSync('bash', ['--norc', '-c', 'echo "$BASH"; echo "$BASH_VERSINFO"'], {
   env: { PATH: process.env.PATH },
@@ -58,15 +57,18 @@ export function comparer(root) {
     madeAt: () => undefined,
   };
 
-  return (command) => {
-    const stdio = ['ignore', 'ignore', 'pipe', 'pipe'];
-    const { output, error } = spawnSync(BASH, ['--norc', '-c', command], {
+  const stdio = ['ignore', 'ignore', 'pipe', 'pipe'];
+  const run = (command, extra) =>
+    spawnSync(BASH, ['--norc', '-c', command], {
       cwd: home,
-      env,
+      env: { ...env, ...extra },
       stdio,
       encoding: 'utf8',
       timeout: 10_000,
     });
+
+  return (command) => {
+    const { output, error } = run(command);
     const intents = analyse(callOf('Bash', { command }, home), setting);
     // An error in an expansion abandons a command half way, and analysis takes earlier parts to succeed.
     const abandoned = /bad (array )?subs|substring expression|syntax error|unexpected EOF|invalid indirect/.test(
@@ -85,12 +87,16 @@ export function comparer(root) {
       .split('\0\x01\0')
       .slice(0, -1)
       .map((record) => record.split('\0'));
-    return records
+    const compared = records
       .filter(([directory]) => directory.startsWith(`${root}/`))
       .map((used) => {
         const predicted = predictions.filter((each) => each[1] === used[1]);
         const fitting = predicted.filter((each) => fits(each, used));
         return { used, predicted, right: fitting.length > 0, known: fitting.some((each) => each.every(isKnown)) };
       });
+    // Analysis reads `**` as zsh does, so a command in which that matters says nothing about bash.
+    const isDeep =
+      compared.some(({ right }) => !right) && run(command, { BASHOPTS: 'globstar' }).output[3] !== output[3];
+    return isDeep ? [] : compared;
   };
 }

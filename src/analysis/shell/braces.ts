@@ -1,5 +1,6 @@
 import { LIMITS } from '../../model/limits.ts';
 import type { Budget } from '../budget.ts';
+import type { Word, WordPart } from './parse.ts';
 
 /** Quotes, escapes and expansions, inside which braces and commas mean nothing. */
 const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}?|\$\([^)]*\)?|`[^`]*`|[{},]/gs;
@@ -67,4 +68,24 @@ export function expandBraces(source: string, budget?: Budget): string[] | undefi
       }
   }
   return done;
+}
+
+/** Only the parser knows where nested quotes and substitutions end, so each stands aside as a number meanwhile. */
+export function expandWordBraces(word: Word, budget: Budget): string[] | undefined {
+  const closed: string[] = [];
+  let source = '';
+  let from = 0;
+  const visit = (part: WordPart): void => {
+    if (part.type === 'BraceExpansion' || part.type === 'Glob') part.parts?.forEach(visit);
+    else if (part.type !== 'Literal' && part.type !== 'SimpleExpansion') {
+      source += `${word.text.slice(from, part.pos - word.pos)}"${closed.push(part.text) - 1}"`;
+      from = part.end - word.pos;
+    }
+  };
+  word.parts?.forEach(visit);
+  return expandBraces(source + word.text.slice(from), budget)?.map((each) =>
+    each.replace(/\\.|"(\d+)"/gs, (token, index?: string) =>
+      index ? budget.charged(closed[Number(index)] ?? token) : token,
+    ),
+  );
 }

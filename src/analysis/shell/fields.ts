@@ -26,7 +26,7 @@ export function splitFields(pieces: readonly Piece[], separators: string): strin
   };
   const separating = new Set(separators);
   for (const { kind, text } of pieces) {
-    if (kind === 'break') separate(true);
+    if (kind === 'break') separate(DEFAULT_SEPARATORS.includes(separators.slice(0, 1)));
     else if (kind !== 'expanded') current = (current ?? '') + (kind === 'quoted' ? quoteGlob(text) : text);
     else {
       let from = 0;

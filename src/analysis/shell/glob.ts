@@ -54,5 +54,7 @@ export function expandGlob(
   }
   const exists = (path: string): boolean =>
     path.endsWith('/') ? disk.type(real(path)) === 'directory' : disk.type(real(path, false)) !== undefined;
-  return found.filter((path) => exists(path) && (!wanted || disk.type(real(path, false)) === wanted)).sort();
+  return found
+    .filter((path) => path !== '' && exists(path) && (!wanted || disk.type(real(path, false)) === wanted))
+    .sort();
 }

@@ -3,7 +3,7 @@ import { type Piece, textOf } from './fields.ts';
 import type { ParameterExpansionPart } from './parse.ts';
 import { removeMatch, replaceMatch } from './patterns.ts';
 import { assign, isOn, type Value, ZSH } from './state.ts';
-import { countOf, cwdOf, isAbsent, isCounted, itemOf, lookup } from './variables.ts';
+import { countOf, cwdOf, isAbsent, isCounted, itemOf, lookup, separatorsOf } from './variables.ts';
 import type { Expander } from './words.ts';
 import { modifiedName, modify } from './zsh.ts';
 
@@ -65,6 +65,10 @@ function resultOf(
     return [countOf(frame, items ?? [], part.text)];
   if (prefix === '#') return [known ? String([...(item ?? '')].length) : holes.add({ label: part.text })];
 
+  // Bash has quirks of its own in joining the items of a list that it has changed.
+  const isQuirky =
+    whole && (!/^\s/.test(separatorsOf(frame, expander.state)) || (quoted && (index ?? parameter) === '*'));
+
   switch (operation?.type) {
     case undefined:
       return items ?? [];
@@ -86,14 +90,14 @@ function resultOf(
     }
     case 'Remove': {
       const pattern = expander.pattern(operation.operand);
-      return known && isKnown(pattern)
+      return known && !isQuirky && isKnown(pattern)
         ? (items ?? []).map((each) => removeMatch(each, operation.operator, pattern))
         : unresolved();
     }
     case 'Replace': {
       const [pattern, replacement] = [expander.pattern(operation.pattern), expander.text(operation.replacement)];
       // Since bash 5.2 a bare `&` is the match. In older versions and in zsh it is itself.
-      return known && isKnown(pattern) && !replacement.includes('&')
+      return known && !isQuirky && isKnown(pattern) && !replacement.includes('&')
         ? (items ?? []).map((each) =>
             replaceMatch(each, operation.operator, pattern, () => budget.charged(replacement)),
           )
@@ -111,7 +115,7 @@ function resultOf(
       return slice(part.index ? (items ?? []) : ['bash', ...(items ?? [])], offset, length);
     }
     case 'CaseModification': {
-      if (!known || operation.operand?.text) return unresolved();
+      if (!known || isQuirky || operation.operand?.text) return unresolved();
       const convert = (text: string): string =>
         operation.operator.startsWith('^') ? text.toUpperCase() : text.toLowerCase();
       return (items ?? []).map((each) =>

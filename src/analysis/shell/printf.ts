@@ -39,6 +39,7 @@ function formatted({ holes }: Analysis, directive: string, next: () => string): 
   const numbers = directive.replace(/\*/g, () => String(Number.parseInt(next(), 10) || 0));
   const [, flags = '', width = '', precision, type = ''] = /^%([-+ #0]*)(\d*)(?:\.(\d*))?(.)$/.exec(numbers) ?? [];
   const arg = next();
+  if (!isKnown(arg) && (precision !== undefined || type === 'c')) return holes.derive(directive, arg);
   // A hole stays whole, so that a list of paths is still one.
   if (!isKnown(arg)) return type === 'b' ? unescaped(arg) : type === 'q' ? backslashed(arg) : arg;
   const isNumber = /^[diu]$/.test(type) && /^(0|[1-9]\d{0,14})?$/.test(arg) && !/[+ ]/.test(flags) && !precision;

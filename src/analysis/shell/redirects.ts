@@ -38,7 +38,7 @@ export function redirected(
       const text =
         redirect.type === 'HereDoc'
           ? expander.hereDocument(redirect)
-          : `${redirect.target ? expander.text(redirect.target) : ''}\n`;
+          : `${redirect.target ? expander.value(redirect.target) : ''}\n`;
       if (!given) stdin = text;
       continue;
     }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import { locate } from '../files/locate.ts';
-import { expandBraces } from './braces.ts';
+import { expandWordBraces } from './braces.ts';
 import { capture, evaluateText, feed } from './evaluate.ts';
 import { type Piece, patternOf, splitFields, textOf } from './fields.ts';
 import { expandGlob, isGlob, unquoteGlob } from './glob.ts';
@@ -37,7 +37,7 @@ export class Expander {
     const word = given.text.includes('$') && isOn(this.state, ZSH) ? withBraces(given) : given;
     if (!word.parts && !/[~\\]/.test(word.text)) return [this.frame.analysis.budget.charged(word.value)];
     if (!hasBraces(word)) return this.split(this.pieces(word, place));
-    const sources = expandBraces(word.text, this.frame.analysis.budget);
+    const sources = expandWordBraces(word, this.frame.analysis.budget);
     const words = sources && parseWords(sources.map((source) => source.replace(/^#/, '\\#')).join(' '));
     if (!words) return [this.frame.analysis.holes.add({ label: word.text })];
     return words.flatMap((each) => this.split(this.pieces(each, 'element')));
