@@ -29,6 +29,10 @@ export interface Hole {
 
 const SHORTEST_SECRET = 8;
 
+/** Each file of a large tree can have a hole. Past this many, those that carry nothing share one. */
+const MOST_WITHOUT_ORIGIN = 40_000;
+const SHARED = String.fromCodePoint(FIRST_HOLE + LIMITS.unresolvedValues);
+
 /** What is known about each hole of one call. */
 export class Holes {
   private readonly all: Hole[] = [];
@@ -36,6 +40,7 @@ export class Holes {
   constructor(private readonly budget: Budget) {}
 
   add(hole: Hole): string {
+    if (this.all.length >= MOST_WITHOUT_ORIGIN && !hole.origins?.length) return SHARED;
     // There are no more characters to stand for them, and one that two holes shared would forget where it came from.
     if (this.all.length >= LIMITS.unresolvedValues)
       throw new PastLimit(`it holds more than ${LIMITS.unresolvedValues} values that cannot be resolved`);

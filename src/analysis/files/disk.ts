@@ -20,6 +20,9 @@ const MOST_LINKS = 40;
 /** Copying a folder into itself doubles it. */
 const ENTRY_COST = 64;
 
+/** Each folder on a path is looked up with all those above it. That is paid for only beyond any usual length. */
+const LONG_PATH = 256;
+
 /** No system opens a file by such a path. */
 export const isTooLong = (path: string): boolean => path.length > LIMITS.pathCharacters;
 
@@ -37,7 +40,6 @@ export class Disk {
 
   put(path: string, made: Made): void {
     if (isTooLong(path)) return;
-    this.budget?.spend(ENTRY_COST + path.length);
     this.made.set(path, made);
     const parent = dirname(path);
     if (parent === path) return;
@@ -57,6 +59,7 @@ export class Disk {
   duplicate(source: string, target: string, moved: boolean): void {
     const type = this.type(source);
     if (!type || isWithin(target, source)) return;
+    this.budget?.spend(ENTRY_COST);
     const from = this.origin(source);
     const content = type === 'link' ? this.linkTarget(source) : this.made.get(source)?.content;
     this.put(target, { type, from, content, moved: moved && this.onlyCopy(source) !== undefined });
@@ -78,7 +81,7 @@ export class Disk {
   private trace(path: string): { path: string; copy: boolean } | undefined {
     if (this.made.size + this.removed.size === 0 || isTooLong(path)) return { path, copy: false };
     for (let above = path; above.length > 1; above = dirname(above)) {
-      this.budget?.spend(above.length >> 4);
+      if (above.length > LONG_PATH) this.budget?.spend(above.length >> 4);
       const made = this.made.get(above);
       if (made?.from) return { path: made.from + path.slice(above.length), copy: !made.moved };
       if (made || this.removed.has(above)) return undefined;
@@ -139,8 +142,10 @@ export class Disk {
 
   /** A real path as its folders list it. Only a disk that ignores case is asked for more than one look. */
   inTrueCase(path: string): string {
-    const swapped = path === path.toUpperCase() ? path.toLowerCase() : path.toUpperCase();
-    if (!this.facts.stat(path) || !this.facts.stat(swapped)) return path;
+    // The folder is asked about where it can be, so that one look serves all its files.
+    const probe = /[a-z]/.test(dirname(path)) ? dirname(path) : path;
+    const swapped = probe === probe.toUpperCase() ? probe.toLowerCase() : probe.toUpperCase();
+    if (!this.facts.stat(swapped) || !this.facts.stat(path)) return path;
     return path
       .split('/')
       .filter(Boolean)

@@ -108,7 +108,10 @@ export class Run {
 
   in(folder: string | undefined): Run {
     if (!folder) return this;
-    const cwd = normalize(absolute(this.frame.cwd, folder)).replace(/(?<=.)\/$/, '');
+    const cwd = normalize(this.frame.analysis.budget.charged(absolute(this.frame.cwd, folder))).replace(
+      /(?<=.)\/$/,
+      '',
+    );
     return this.with({ cwd }, assign(this.state, CWD, [cwd]));
   }
 

@@ -48,8 +48,9 @@ export const scalar = (scope: Scope, state: State, name: string): string | undef
 
 /** An array with gaps or keys in it. Its items are kept as a list, but not their places. */
 export function withGaps({ analysis: { holes, uncounted, budget } }: Scope, name: string, items: Value = []): string[] {
-  const paths = (): string[] => items.flatMap((item) => holes.whole(item)?.paths?.() ?? item);
-  const hole = holes.derive(`$${name}`, budget.charged(items.join('')), { paths });
+  const all = [...new Set(items.flatMap((item) => holes.whole(item)?.paths?.() ?? item))];
+  budget.spend(all.length);
+  const hole = holes.derive(`$${name}`, budget.charged(items.join('')), { paths: () => all });
   uncounted.add(hole);
   return [hole];
 }
