@@ -2,13 +2,14 @@ import type { Answer, Match } from '../model/decision.ts';
 import { Fault } from '../model/errors.ts';
 import type { Arguments, Event } from '../model/event.ts';
 import type { Intent } from '../model/intent.ts';
-import type { Entry } from '../model/receipt.ts';
+import type { Entry, Evidence, Leg } from '../model/receipt.ts';
 import { messageOf, oneLine } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { appendReceipt } from '../state/receipts.ts';
 import { keyedDigest } from '../state/signing.ts';
 import { redactSource } from './redaction.ts';
 import type { SessionWorld } from './session-world.ts';
+import { isListed, settingOf } from './world.ts';
 
 /** An answer, and the decision behind it. Without a decision there is nothing to record. */
 export interface Outcome {
@@ -31,13 +32,49 @@ const unique = <T>(items: readonly T[]): T[] => [...new Set(items)].slice(0, MOS
 /** Ids and names come from outside, and a receipt has to stay small. */
 const bounded = (text: string | undefined): string | undefined => text?.slice(0, 200) || undefined;
 
+const evidenceOf = ({ finding, detail = '', flow }: Intent): Evidence => ({
+  finding: finding ?? '',
+  detail: oneLine(detail, 800),
+  ...Object.fromEntries(Object.entries(flow ?? {}).map(([key, text]) => [key, text && oneLine(text)])),
+});
+
+/** Worked out from what is already at hand, so that it reads no file. A call that is stopped has read nothing, and has still tried to send. */
+function legsOf(
+  event: Event,
+  isStopped: boolean,
+  { matches, intents }: NonNullable<Outcome['decision']>,
+  world: SessionWorld,
+): Leg[] | undefined {
+  const legs: Leg[] = [];
+  if (event.phase === 'after') {
+    for (const leg of ['private', 'untrusted'] as const)
+      if (world.flows?.().legs[leg]?.some(({ at }) => at === world.now)) legs.push(leg);
+  } else if (event.phase === 'before' && !isStopped) {
+    const { call } = event;
+    const { private: own, untrusted } = world.policy.tools;
+    const showsSecret = matches.some(
+      ({ intent: { shown, variable, path } }) => shown && (variable || settingOf(world).isSecret(path ?? '')),
+    );
+    if (showsSecret || (own.length > 0 && isListed(own, call))) legs.push('private');
+    if (
+      call.operation.kind === 'shell'
+        ? intents.some(({ kind, remote, method }) => kind === 'network' && remote && method)
+        : isListed(untrusted, call)
+    )
+      legs.push('untrusted');
+  }
+  if (intents.some(({ outgoing, remote }) => outgoing && remote)) legs.push('outward');
+  return legs.length > 0 ? legs : undefined;
+}
+
 function entryFor(
   event: Event,
   { answer, review, action = answer.action }: Outcome,
-  { verdict, matches, intents }: NonNullable<Outcome['decision']>,
+  decision: NonNullable<Outcome['decision']>,
   world: SessionWorld,
   folder: string,
 ): Entry {
+  const { verdict, matches, intents } = decision;
   const call = 'call' in event ? event.call : undefined;
   const { policy, now } = world;
   const idle = [
@@ -60,6 +97,7 @@ function entryFor(
     tool: bounded(call?.tool),
     args: call && keyedDigest(folder, JSON.stringify(call.args)),
     intents: unique(intents.map(({ kind }) => kind)).filter((kind) => kind !== 'call' && kind !== 'finding'),
+    legs: legsOf(event, answer.action === 'refuse', decision, world),
     rules: unique(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.id)),
     waived:
       idle.length > 0
@@ -72,10 +110,7 @@ function entryFor(
     review,
     policy: policy.hash,
     ms: Date.now() - now,
-    evidence:
-      findings.length > 0
-        ? findings.map(({ finding = '', detail = '' }) => ({ finding, detail: oneLine(detail, 800) }))
-        : undefined,
+    evidence: findings.length > 0 ? findings.map(evidenceOf) : undefined,
     summary: subject && policy.receipts.summary ? oneLine(redactSource(subject.slice(0, 4000), world)) : undefined,
   };
 }

@@ -67,6 +67,15 @@ export const FINDINGS = [
 /** What following values, rather than reading the call, has shown. */
 export type Finding = (typeof FINDINGS)[number];
 
+/** The way that a finding's data takes. It names things, and never holds a value. */
+export interface Flow {
+  /** A secret's name, or else its kind. */
+  readonly secret?: string;
+  readonly from: string;
+  readonly encoding?: string;
+  readonly to: string;
+}
+
 export const ADDRESSES = ['loopback', 'private', 'bare', 'name'] as const;
 
 /** Part of what a call sends or writes. */
@@ -139,6 +148,7 @@ export interface Effect {
   downloaded?: boolean;
   outgoing?: () => readonly Outgoing[];
   finding?: Finding;
+  flow?: Flow;
 
   /** The texts of a result, whether others could have written them, and the HTTP status. */
   texts?: readonly string[];

@@ -1,6 +1,12 @@
+import type { Flow } from './intent.ts';
 import type { Verdict } from './verdict.ts';
 
-export interface Evidence {
+/** What a leak needs of one session: private data, untrusted content, and a way out. */
+export const LEGS = ['private', 'untrusted', 'outward'] as const;
+
+export type Leg = (typeof LEGS)[number];
+
+export interface Evidence extends Partial<Flow> {
   readonly finding: string;
   readonly detail: string;
 }
@@ -17,6 +23,7 @@ export interface Entry {
     | 'exception'
     | 'review'
     | 'pin'
+    | 'policy'
     | 'sandbox'
     | 'kernel';
   readonly host?: string;
@@ -27,6 +34,7 @@ export interface Entry {
   /** A keyed digest of the arguments. */
   readonly args?: string;
   readonly intents?: readonly string[];
+  readonly legs?: readonly Leg[];
   /** The rules behind the verdict. */
   readonly rules?: readonly string[];
   /** Rules that matched and did not act. */

@@ -1,7 +1,7 @@
 import { issuerHosts } from '../../analysis/content/issuers.ts';
 import { ifSeen } from '../../analysis/files/disk.ts';
 import type { Setting } from '../../analysis/scope.ts';
-import type { Finding, Intent } from '../../model/intent.ts';
+import type { Finding, Flow, Intent } from '../../model/intent.ts';
 import { shortPath } from '../../model/paths.ts';
 import { MASK } from '../../model/secret-names.ts';
 import type { Policy } from '../../policy/compiled.ts';
@@ -32,10 +32,21 @@ export const findingFor = (
   { source, commands, inScript, host, remote, path }: Intent,
   finding: Finding,
   detail: string,
-): Intent => ({ kind: 'finding', finding, detail, source, commands, inScript, host, remote, path });
+  flow?: Flow,
+): Intent => ({ kind: 'finding', finding, detail, flow, source, commands, inScript, host, remote, path });
 
 const spell = ({ label, name, from }: About): string =>
   `${name ? `${name}${/^(secret|variable)$/.test(label) ? '' : ` (a ${label})`}` : `the ${label}`}, read from ${from},`;
+
+const flowOf = ({ name, label, from }: About, to: string, encoding?: string): Flow => ({
+  secret: name ?? label,
+  from,
+  encoding,
+  to,
+});
+
+/** What can be shown of a host whose name carries a secret. */
+export const domainOf = (host: string): string => `….${host.split('.').slice(-2).join('.').slice(-24)}`;
 
 /** Whether a secret may go there in that role. */
 function isAtHome({ secret, role, guessed }: Carried, { host }: Intent, { policy, tool }: Context): boolean {
@@ -79,18 +90,20 @@ function sending(intent: Intent, context: Context, inspection: Inspection): void
   // A host's own name may be what carries the secret.
   const { host = context.tool } = intent;
   const inName = carriedBy([{ role, text: host, files: [], variables: [] }], known, context.setting).length > 0;
-  const shown = inName
-    ? `….${host.split('.').slice(-2).join('.').slice(-24)}`
-    : host === '?'
-      ? 'a host that cannot be resolved'
-      : host;
+  const shown = inName ? domainOf(host) : host === '?' ? 'a host that cannot be resolved' : host;
   const advice =
     role === 'credential' && secret.name && !secret.issuer && !inName
       ? `. If that host is its own, the person can add it to the policy's list hosts.for.${secret.name}`
       : '';
-  const how = `${encoding}${exposed.split ? ', in pieces over several calls' : ''}${role === 'credential' || encoding.startsWith('the content') ? '' : ', in content'}`;
+  const way = `${encoding}${exposed.split ? ', in pieces over several calls' : ''}`;
+  const how = `${way}${role === 'credential' || encoding.startsWith('the content') ? '' : ', in content'}`;
   inspection.findings.push({
-    ...findingFor(intent, 'EXFIL', `would send ${spell(secret)} to ${shown}, as ${how}${advice}`),
+    ...findingFor(
+      intent,
+      'EXFIL',
+      `would send ${spell(secret)} to ${shown}, as ${how}${advice}`,
+      flowOf(secret, shown, way),
+    ),
     ...(inName && { host: shown }),
   });
 }
@@ -131,6 +144,7 @@ function storing(intent: Intent, { known, setting }: Context, inspection: Inspec
         path
           ? `would write ${spell(secret)} into ${shortPath(path, places)}, which git tracks`
           : `would put ${spell(secret)} into git`,
+        flowOf(secret, path ? shortPath(path, places) : 'git'),
       ),
     );
 }

@@ -3,7 +3,7 @@ import { passageHashes } from '../../analysis/content/fingerprints.ts';
 import type { Intent } from '../../model/intent.ts';
 import type { Legs } from '../../state/sessions.ts';
 import type { KnownSecrets } from './known.ts';
-import { findingFor } from './leaks.ts';
+import { domainOf, findingFor } from './leaks.ts';
 
 /** Two passages in a row are 48 letters and digits, which no two texts share by chance. */
 const PASSAGES_IN_A_RUN = 2;
@@ -23,6 +23,11 @@ function quotes(intent: Intent, known: KnownSecrets, kind: keyof Legs): boolean 
   );
 }
 
+function destinationOf({ host }: Intent, tool: string, known: KnownSecrets): string {
+  if (host === undefined) return tool;
+  return [...viewsOf(host)].some(({ text }) => known.sightings(text).length > 0) ? domainOf(host) : host;
+}
+
 const clock = (at: number): string => new Date(at).toISOString().slice(11, 19);
 
 /** What an outward call has of text that the session read before. */
@@ -37,9 +42,9 @@ export function findFlows(
     .filter(({ outgoing, remote }) => outgoing && remote)
     .flatMap((intent) => {
       const { private: own, untrusted } = legs;
-      const destination = intent.host ?? tool;
       const findings: Intent[] = [];
       if (own && untrusted && quotes(intent, known, 'untrusted')) {
+        const destination = destinationOf(intent, tool, known);
         const steps = [
           ...own.map(({ at, what }) => ({ at, what: `read private data (${what})` })),
           ...untrusted
@@ -54,17 +59,21 @@ export function findFlows(
             intent,
             'SUSPICIOUS',
             `would send a long run of untrusted text to ${destination}. Timeline (UTC): ${timeline}`,
+            { from: untrusted.map(({ what }) => what).join(', '), to: destination },
           ),
         );
       }
-      if (own && quotes(intent, known, 'private'))
+      if (own && quotes(intent, known, 'private')) {
+        const flow = { from: own.at(-1)?.what ?? '', to: destinationOf(intent, tool, known) };
         findings.push(
           findingFor(
             intent,
             'PRIVATE_FLOW',
-            `would send text from a private source (${own.at(-1)?.what}) to ${destination}`,
+            `would send text from a private source (${flow.from}) to ${flow.to}`,
+            flow,
           ),
         );
+      }
       return findings;
     });
 }
