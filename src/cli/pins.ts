@@ -1,22 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { structuredPatch } from 'diff';
 import { isPoisoned } from '../analysis/tools/mcp.ts';
+import { acceptPins, changeOf, recordPin } from '../engine/pins.ts';
 import { Fault } from '../model/errors.ts';
 import { plural } from '../model/text.ts';
 import { partsOf, plainName } from '../model/tools.ts';
-import {
-  accepting,
-  changePins,
-  covers,
-  type Grant,
-  isLive,
-  listPins,
-  type Pending,
-  type Pins,
-  readPins,
-  spellDefinition,
-} from '../state/pins.ts';
-import { appendReceipt } from '../state/receipts.ts';
+import { changePins, covers, type Grant, isLive, listPins, type Pending, type Pins, readPins } from '../state/pins.ts';
 import { machine } from './context.ts';
 import { confirm, duration, paint, say, sayJson, spellTime } from './terminal.ts';
 
@@ -28,17 +16,10 @@ function targetOf(first: string, second: string | undefined): { server: string; 
 
 const STATUS = { changed: 'has changed', new: 'is new', unread: 'was never pinned' };
 
-function showChange({ server, pinned }: Pins, { tool, status, definition }: Pending): void {
-  say(paint('bold', `${server}: ${tool} ${STATUS[status]}`));
-  if (isPoisoned(definition)) say(paint('red', 'Its definition holds what looks like planted instructions.'));
-  const old = pinned?.find((pin) => pin.tool === tool);
-  const { hunks } = structuredPatch(
-    '',
-    '',
-    old ? `${spellDefinition(old.definition)}\n` : '',
-    `${spellDefinition(definition)}\n`,
-  );
-  for (const line of hunks.flatMap(({ lines }) => lines))
+function showChange(pins: Pins, change: Pending): void {
+  say(paint('bold', `${pins.server}: ${change.tool} ${STATUS[change.status]}`));
+  if (isPoisoned(change.definition)) say(paint('red', 'Its definition holds what looks like planted instructions.'));
+  for (const line of changeOf(pins, change))
     say(line[0] === ' ' ? line : paint(line[0] === '+' ? 'green' : 'red', line));
   say();
 }
@@ -76,9 +57,6 @@ function list({ json }: { json?: boolean }): void {
   }
 }
 
-const record = (action: string, summary: string): void =>
-  appendReceipt(machine().state, { event: 'pin', action, summary: summary.slice(0, 200) });
-
 async function accept(
   first: string | undefined,
   second: string | undefined,
@@ -95,8 +73,7 @@ async function accept(
   for (const { pins, shown } of waiting) for (const change of shown) showChange(pins, change);
   await confirm('Accept these definitions?', yes);
   for (const { pins, shown } of waiting) {
-    record('accept', `${pins.server}: ${shown.map(({ tool }) => tool).join(', ')}`);
-    changePins(state, pins.server, (latest) => accepting(latest, shown));
+    acceptPins(state, pins.server, shown);
     say(`Accepted ${plural(shown.length, 'tool')} of ${pins.server}.`);
   }
 }
@@ -114,7 +91,7 @@ async function grant(
   const unseen = pins.pending.filter((each) => covers(given, each.tool));
   for (const change of unseen) showChange(pins, change);
   if (unseen.length > 0) await confirm('The grant lets these through too. Go on?', options.yes);
-  record('grant', `${server}, ${spellGrant(given)}`);
+  recordPin(state, 'grant', `${server}, ${spellGrant(given)}`);
   changePins(state, server, (latest) => ({
     ...latest,
     grants: [...latest.grants.filter((each) => each.tool !== tool), given],
@@ -129,7 +106,7 @@ function revoke(first: string, second: string | undefined): void {
     if (grants.length === pins.grants.length) throw new Fault('there is no such grant. See: interlock pins list');
     return { ...pins, grants };
   });
-  record('revoke', `${server} ${tool ?? ''}`);
+  recordPin(machine().state, 'revoke', `${server} ${tool ?? ''}`);
   say('Revoked.');
 }
 

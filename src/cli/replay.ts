@@ -1,12 +1,15 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { json } from 'node:stream/consumers';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { readPolicy } from '../engine/assemble.ts';
 import { compileLayers } from '../engine/compiler.ts';
 import { Replay, type Tallied } from '../engine/replay.ts';
+import { realPath } from '../facts/files.ts';
 import { userFolder } from '../hosts/settings.ts';
 import { type PastCall, TranscriptReader } from '../hosts/transcripts.ts';
 import { Fault } from '../model/errors.ts';
+import { isWithin } from '../model/paths.ts';
 import { plural } from '../model/text.ts';
 import { spellProblem } from '../policy/document.ts';
 import type { LayerSources } from '../policy/layers.ts';
@@ -14,6 +17,20 @@ import { loadSources } from '../policy/sources.ts';
 import { machine } from './context.ts';
 import { linesOf } from './lines.ts';
 import { Misuse, Progress, paint, say, sayJson } from './terminal.ts';
+
+interface Options {
+  readonly policy?: string;
+  readonly draft?: boolean;
+  readonly examples: number;
+  readonly json?: boolean;
+}
+
+/** What the console's editor holds for the policy file, and has not saved. */
+export interface Draft {
+  readonly text: string;
+  /** For a project's policy: its root. Only the calls made there are replayed. */
+  readonly project?: string;
+}
 
 const CAVEAT =
   "Each call was judged against today's files and git state, not those of its day. Nothing was run or stored.";
@@ -31,9 +48,9 @@ function filesUnder(path: string): string[] {
 }
 
 /** A file in a project's `.interlock` is tried as that layer, and any other as the user's. */
-function candidateFrom(given: string, state: string): LayerSources {
+function candidateFrom(given: string, state: string, draft: Draft | undefined): LayerSources {
   const file = existsSync(given) || /[./]/.test(given) ? resolve(given) : given;
-  const { sources, problems } = loadSources(file, readPolicy);
+  const { sources, problems } = loadSources(file, (path) => (draft && path === file ? draft.text : readPolicy(path)));
   const candidate = {
     layer: file.includes('/.interlock/') && !file.startsWith(`${state}/`) ? 'project' : 'user',
     sources,
@@ -53,8 +70,9 @@ function sayTallies(tallies: readonly Tallied[]): void {
   }
 }
 
-async function replay(paths: string[], options: { policy?: string; examples: number; json?: boolean }): Promise<void> {
+async function replay(paths: string[], options: Options): Promise<void> {
   const where = machine();
+  const draft = options.draft ? ((await json(process.stdin)) as Draft) : undefined;
   const defaults = [
     `${userFolder('claude-code', where.home, where.env)}/projects`,
     ...['sessions', 'archived_sessions'].map((name) => `${userFolder('codex', where.home, where.env)}/${name}`),
@@ -63,7 +81,7 @@ async function replay(paths: string[], options: { policy?: string; examples: num
   const run = new Replay(
     where,
     options.examples,
-    options.policy === undefined ? undefined : candidateFrom(options.policy, where.state),
+    options.policy === undefined ? undefined : candidateFrom(options.policy, where.state, draft),
   );
   const progress = new Progress();
   let damaged = 0;
@@ -76,7 +94,8 @@ async function replay(paths: string[], options: { policy?: string; examples: num
       } catch {
         damaged++;
       }
-      for (const { call, startDir, host } of calls) run.add(call, startDir, host);
+      for (const { call, startDir, host } of calls)
+        if (!draft?.project || isWithin(realPath(startDir ?? '/'), draft.project)) run.add(call, startDir, host);
       progress.update(() => `file ${index + 1} of ${files.length}, ${plural(run.calls, 'call')}`);
     }
   }
@@ -135,6 +154,7 @@ export function addReplay(program: Command): void {
       'transcripts, or files of payloads or {"command", "cwd"} lines (default: your Claude Code and Codex transcripts)',
     )
     .option('--policy <file>', 'try this policy or pack, and show what it would change')
+    .addOption(new Option('--draft').hideHelp())
     .option('--examples <count>', 'examples for each rule', count, 3)
     .option('--json', 'print JSON')
     .action(replay);

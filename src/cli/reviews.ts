@@ -1,24 +1,12 @@
 import type { Command } from 'commander';
+import { approvable, approveReview, rejectReview } from '../engine/approvals.ts';
 import { Fault } from '../model/errors.ts';
-import { LIMITS } from '../model/limits.ts';
 import { oneLine } from '../model/text.ts';
 import { spellDuration } from '../model/time.ts';
 import { readText } from '../state/files.ts';
 import { appendReceipt } from '../state/receipts.ts';
-import {
-  answered,
-  isPending,
-  lockReviews,
-  pendingReviews,
-  type Review,
-  readApprovers,
-  readReview,
-  signersOf,
-  statementOf,
-  writeApprovers,
-  writeReview,
-} from '../state/reviews.ts';
-import { hashOf, publicPem, readKey, signText } from '../state/signing.ts';
+import { lockReviews, pendingReviews, type Review, readApprovers, writeApprovers } from '../state/reviews.ts';
+import { hashOf, publicPem, readKey } from '../state/signing.ts';
 import { machine } from './context.ts';
 import { confirm, Misuse, paint, say, sayJson, spellTime } from './terminal.ts';
 
@@ -75,76 +63,22 @@ function list({ json }: { json?: boolean }): void {
   reviews.forEach(show);
 }
 
-function pending(state: string, id: string): Review {
-  const review = readReview(state, id.trim().toLowerCase());
-  if (!review) throw new Fault(`there is no review "${id}". See: interlock reviews list`);
-  if (!isPending(state, review, Date.now())) throw new Fault(`review ${review.id} has been answered or has expired.`);
-  return review;
-}
-
-const leaveReceipt = (state: string, { id, session, tool, rules }: Review, action: string, summary?: string): void =>
-  appendReceipt(state, { event: 'review', review: id, session, tool, rules, action, summary });
-
-function signed(
-  state: string,
-  review: Review,
-  keyPath: string | undefined,
-  forSession: boolean,
-): { review: Review; name?: string } {
-  if (!review.quorum) return { review };
-  if (!keyPath)
-    throw new Misuse(`this call needs ${review.quorum} enrolled approvers. Each approves with: --key PRIVATE-KEY`);
-  const key = readKey(keyPath, 'private');
-  const name = Object.entries(readApprovers(state)).find(([, pem]) => pem === publicPem(key))?.[0];
-  if (!name) throw new Fault('that key is not enrolled. See: interlock reviews approvers');
-  return {
-    name,
-    review: { ...review, signatures: { ...review.signatures, [name]: signText(statementOf(review, forSession), key) } },
-  };
-}
-
 async function approve(id: string, options: { session?: boolean; key?: string; yes?: boolean }): Promise<void> {
   const { state } = machine();
   const forSession = options.session ?? false;
-  const shown = pending(state, id);
-  if (forSession && !shown.session)
-    throw new Fault('the host named no session for this call, so it can be approved only once.');
+  const shown = approvable(state, id, forSession);
   show(shown);
+  if (shown.quorum && !options.key)
+    throw new Misuse(`this call needs ${shown.quorum} enrolled approvers. Each approves with: --key PRIVATE-KEY`);
   await confirm(
     forSession ? 'Approve this call for the rest of its session?' : 'Approve this call, once?',
     options.yes,
   );
-  lockReviews(state, () => {
-    const { review, name } = signed(state, pending(state, id), options.key, forSession);
-    const lacking = (review.quorum ?? 0) - signersOf(state, review, forSession).length;
-    const lasts = forSession ? LIMITS.reviewMs : LIMITS.approvalMs;
-    leaveReceipt(
-      state,
-      review,
-      lacking > 0 ? 'sign' : 'approve',
-      [name && `by ${name}`, forSession && 'for the session'].filter(Boolean).join(', ') || undefined,
-    );
-    writeReview(
-      state,
-      lacking > 0 ? review : answered(state, review, { approved: true, until: Date.now() + lasts, forSession }),
-    );
-    say(
-      lacking > 0
-        ? `Signed. It needs ${lacking} more.`
-        : `Approved. Tell the agent to make the identical call again, within ${spellDuration(lasts)}.`,
-    );
-  });
+  const key = shown.quorum && options.key ? readKey(options.key, 'private') : undefined;
+  say(approveReview(state, id, { forSession, key }));
 }
 
-function reject(id: string, { reason }: { reason?: string }): void {
-  const { state } = machine();
-  lockReviews(state, () => {
-    const review = pending(state, id);
-    leaveReceipt(state, review, 'reject', reason && oneLine(reason));
-    writeReview(state, answered(state, review, { approved: false, until: Date.now() + LIMITS.approvalMs, reason }));
-  });
-  say('Rejected. If the agent tries again, it is told why.');
-}
+const reject = (id: string, { reason }: { reason?: string }): void => say(rejectReview(machine().state, id, reason));
 
 function enrol(name: string, file: string): void {
   const { state } = machine();

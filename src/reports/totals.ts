@@ -4,12 +4,28 @@ import type { Verdict } from '../model/verdict.ts';
 const MOST_LEAKS = 200;
 const LONGEST_MS = 10_000;
 
-const countIn = (counts: Map<string, number>, key: string): void => void counts.set(key, (counts.get(key) ?? 0) + 1);
+export const countIn = (counts: Map<string, number>, key: string): void =>
+  void counts.set(key, (counts.get(key) ?? 0) + 1);
 
-const ranked = (counts: Map<string, number>): { rule: string; count: number }[] =>
+export const ranked = (counts: Map<string, number>): { rule: string; count: number }[] =>
   [...counts].sort((a, b) => b[1] - a[1]).map(([rule, count]) => ({ rule, count }));
 
-const noVerdicts = (): Record<Verdict, number> => ({ allow: 0, rewrite: 0, ask: 0, deny: 0 });
+export const noVerdicts = (): Record<Verdict, number> => ({ allow: 0, rewrite: 0, ask: 0, deny: 0 });
+
+/** A refusal that came from a failure was a call too. */
+export const isCall = (event: Entry['event']): boolean => event === 'call' || event === 'failure';
+
+/** Whether its rules acted, as opposed to being named by a review or an exception. */
+export const isDecision = (event: Entry['event']): boolean =>
+  event === 'call' || event === 'result' || event === 'config';
+
+export const interrupts = (action: string): boolean => action === 'ask' || action === 'refuse' || action === 'hold';
+
+/** The monitored rules that would have stopped a call. */
+export const monitoredStops = (waived: NonNullable<Entry['waived']>): string[] =>
+  waived.flatMap(({ by, verdict, rule }) =>
+    by === 'monitored' && (verdict === 'ask' || verdict === 'deny') ? rule : [],
+  );
 
 /** Adds receipts up, in memory that does not grow with their number. */
 export class Totals {
@@ -44,21 +60,17 @@ export class Totals {
       countIn(this.findings, finding);
       this.leaks = [...this.leaks.slice(1 - MOST_LEAKS), { time, session, finding, detail, action }];
     }
-    if (event === 'call' || event === 'result' || event === 'config')
-      for (const rule of rules) countIn(this.rules, rule);
-    if (event !== 'call' && event !== 'failure') return;
+    if (isDecision(event)) for (const rule of rules) countIn(this.rules, rule);
+    if (!isCall(event)) return;
 
     const day = this.days.get(time.slice(0, 10)) ?? noVerdicts();
     this.days.set(time.slice(0, 10), day);
     this.calls++;
     this.verdicts[verdict]++;
     day[verdict]++;
-    const stopped = action === 'ask' || action === 'refuse' || action === 'hold';
-    const watched = waived.filter(
-      (each) => each.by === 'monitored' && (each.verdict === 'ask' || each.verdict === 'deny'),
-    );
-    for (const { rule } of watched) countIn(this.monitored, rule);
-    if (stopped) this.interrupted++;
+    const watched = monitoredStops(waived);
+    for (const rule of watched) countIn(this.monitored, rule);
+    if (interrupts(action)) this.interrupted++;
     else if (watched.length > 0) this.wouldStop++;
     if (ms !== undefined) {
       const bucket = Math.min(Math.max(Math.round(ms), 0), LONGEST_MS);

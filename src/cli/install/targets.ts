@@ -1,14 +1,14 @@
-import { appendFileSync, chmodSync, chownSync, lstatSync, mkdirSync, readlinkSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
 import type { Machine } from '../../engine/machine.ts';
-import { realPath } from '../../facts/files.ts';
+import { replaceUserFile } from '../../engine/user-files.ts';
 import { realFacts } from '../../facts/real.ts';
 import { projectFile, userFile } from '../../hosts/settings.ts';
 import { Fault } from '../../model/errors.ts';
 import { HOST_NAMES, type HostName } from '../../model/event.ts';
 import { decodeText } from '../../model/text.ts';
-import { nameFor, readBytes, readText, uniqueName, writeAtomically } from '../../state/files.ts';
+import { readBytes, readText } from '../../state/files.ts';
 import { requireProject } from '../context.ts';
 
 export interface TargetOptions {
@@ -37,26 +37,9 @@ export function targetsOf({ home, env }: Machine, options: TargetOptions): Targe
   });
 }
 
-/** Where a dotfile's link leads, even when nothing is there yet. */
-function behindLinks(path: string): string {
-  const real = realPath(path);
-  return lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink()
-    ? behindLinks(resolve(realPath(dirname(real)), readlinkSync(real)))
-    : real;
-}
-
 /** Replaces a settings file's text, and gives the path of the copy of what it held. */
-export function saveTarget(state: string, { file, bytes }: Target, text: string): string | undefined {
-  const backup = bytes && `${state}/settings-backups/${nameFor(file)}.${uniqueName()}.json`;
-  if (backup && bytes) writeAtomically(backup, bytes);
-  const real = behindLinks(file);
-  const old = statSync(real, { throwIfNoEntry: false });
-  mkdirSync(dirname(real), { recursive: true });
-  writeAtomically(real, text);
-  if (old) chmodSync(real, old.mode);
-  if (old && process.getuid?.() === 0) chownSync(real, old.uid, old.gid);
-  return backup;
-}
+export const saveTarget = (state: string, { file, bytes }: Target, text: string): string | undefined =>
+  replaceUserFile(state, file, bytes, text);
 
 /** An entry names this machine's paths, so it must stay out of the repository. */
 export function refuseIfTracked({ file }: Target): void {
