@@ -3,6 +3,7 @@
 
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
 import { BUILD_MARK, bundle, load, ROOT } from './bundle.mjs';
 import { buildParts } from './parts.mjs';
 
@@ -11,6 +12,31 @@ async function builtInPolicy() {
   const { policy, problems } = compileLayers([]);
   if (problems.length > 0) throw new Error(`The built-in policy is broken: ${JSON.stringify(problems)}`);
   return JSON.stringify(policy);
+}
+
+async function consolePage() {
+  const folder = 'src/console/web';
+  const { outputFiles, metafile } = await build({
+    entryPoints: [`${folder}/main.tsx`, `${folder}/styles/main.css`],
+    absWorkingDir: ROOT,
+    outdir: 'dist',
+    bundle: true,
+    write: false,
+    metafile: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    legalComments: 'none',
+  });
+  const source = (name) => readFileSync(`${ROOT}${folder}/${name}`, 'utf8');
+  const output = (ending) => outputFiles.find(({ path }) => path.endsWith(ending)).text;
+  const files = {
+    '/': { type: 'text/html', text: source('index.html') },
+    '/icon.svg': { type: 'image/svg+xml', text: source('icon.svg') },
+    '/console.js': { type: 'text/javascript', text: output('.js') },
+    '/console.css': { type: 'text/css', text: output('.css') },
+  };
+  return { files, inputs: Object.keys(metafile.inputs) };
 }
 
 function licences(inputs) {
@@ -26,7 +52,11 @@ function licences(inputs) {
 const { programNames } = await load("export { programNames } from './src/analysis/programs/table.ts'");
 const built = { 'built:policy': await builtInPolicy(), 'built:programs': programNames() };
 built['built:parts'] = { ...(await buildParts(built)), 'start.cjs': (await bundle('src/hook/start.ts')).code };
-const { code, inputs } = await bundle('src/cli/main.ts', { built, banner: { js: '#!/usr/bin/env node' } });
+const page = await consolePage();
+const { code, inputs } = await bundle('src/cli/main.ts', {
+  built: { ...built, 'built:console': page.files },
+  banner: { js: '#!/usr/bin/env node' },
+});
 const id = createHash('sha256').update(code).digest('hex').slice(0, BUILD_MARK.length);
 
 const library = await bundle('src/library/index.ts', { built, minify: false });
@@ -39,7 +69,7 @@ const files = {
   'index.mjs': `import library from './index.cjs';\n\nexport const { ${exported.join(', ')} } = library;\n`,
   'index.d.cts': readFileSync(`${ROOT}src/library/api.d.ts`, 'utf8'),
   'index.d.mts': "export * from './index.cjs';\n",
-  'THIRD-PARTY-LICENSES.txt': licences([...inputs, ...library.inputs]),
+  'THIRD-PARTY-LICENSES.txt': licences([...inputs, ...page.inputs, ...library.inputs]),
 };
 mkdirSync(`${ROOT}dist`, { recursive: true });
 for (const [name, text] of Object.entries(files)) {

@@ -28,6 +28,12 @@ declare module 'built:parts' {
   export default parts;
 }
 
+/** The console's page and what it loads, by path. Null in code that has not been through the build. */
+declare module 'built:console' {
+  const files: Readonly<Record<string, { readonly type: string; readonly text: string }>> | null;
+  export default files;
+}
+
 declare module 'shell-quote/quote' {
   export default function quote(words: readonly string[]): string;
 }

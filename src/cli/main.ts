@@ -3,6 +3,7 @@ import { codeOf, Fault } from '../model/errors.ts';
 import { messageOf } from '../model/text.ts';
 import { addAllow } from './allow.ts';
 import { addCompletion } from './completion.ts';
+import { addConsole } from './console.ts';
 import { addDoctor } from './doctor/command.ts';
 import { addExamples } from './examples.ts';
 import { addExplain } from './explain.ts';
@@ -55,6 +56,7 @@ async function main(): Promise<void> {
     addMcp,
     addPins,
     addRun,
+    addConsole,
     addServe,
     addHook,
     addCompletion,

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import type { Context, Hono } from 'hono';
+import type { Context, Env, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { Fault } from '../model/errors.ts';
 import type { Arguments } from '../model/event.ts';
@@ -19,7 +19,7 @@ export async function fieldsOf(context: Context): Promise<Arguments> {
 }
 
 /** Every failure is `{ error }`. */
-export const answerErrors = (app: Hono): Hono =>
+export const answerErrors = <E extends Env>(app: Hono<E>): Hono<E> =>
   app
     .notFound((context) => context.json({ error: 'there is no such route' }, 404))
     .onError((error, context) =>
@@ -30,7 +30,7 @@ export const answerErrors = (app: Hono): Hono =>
     );
 
 /** A server that answers only requests that name this machine, and that no other site's page has sent. */
-export function localServer(app: Hono): Server {
+export function localServer<E extends Env>(app: Hono<E>): Server {
   const listener = getRequestListener(app.fetch);
   return createServer((request, response) => {
     if (hasOwnHost(request) && hasLocalOrigin(request)) return void listener(request, response);

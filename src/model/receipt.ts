@@ -11,21 +11,24 @@ export interface Evidence extends Partial<Flow> {
   readonly detail: string;
 }
 
+export const EVENTS = [
+  'call',
+  'result',
+  'config',
+  'failure',
+  'pause',
+  'resume',
+  'exception',
+  'review',
+  'pin',
+  'policy',
+  'sandbox',
+  'kernel',
+] as const;
+
 /** What a receipt says. `docs/receipts.md` has the format. */
 export interface Entry {
-  readonly event:
-    | 'call'
-    | 'result'
-    | 'config'
-    | 'failure'
-    | 'pause'
-    | 'resume'
-    | 'exception'
-    | 'review'
-    | 'pin'
-    | 'policy'
-    | 'sandbox'
-    | 'kernel';
+  readonly event: (typeof EVENTS)[number];
   readonly host?: string;
   readonly session?: string;
   readonly scope?: string;

@@ -1,0 +1,116 @@
+import page from 'built:console';
+import type { Hono, MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import { answerErrors, fieldsOf } from '../http/requests.ts';
+import { megabytes } from '../model/limits.ts';
+import { messageOf } from '../model/text.ts';
+import { requiredText } from '../model/tools.ts';
+import { readLeave } from '../state/leave.ts';
+import { pendingReviews } from '../state/reviews.ts';
+import { type LinkState, PAGE_HEADER, type Status, TOKEN_HEADER } from './api.ts';
+import { type Env, routes, type Shown } from './context.ts';
+import { CONSOLE_LIMITS } from './limits.ts';
+import type { Lock } from './lock.ts';
+import { backupRoutes } from './routes/backups.ts';
+import { operationRoutes } from './routes/operations.ts';
+import { playgroundRoutes } from './routes/playground.ts';
+import { policyRoutes } from './routes/policy.ts';
+import { receiptRoutes } from './routes/receipts.ts';
+import { reviewRoutes } from './routes/reviews.ts';
+
+const HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: ["'none'"],
+    scriptSrc: ["'self'"],
+    styleSrc: ["'self'"],
+    imgSrc: ["'self'"],
+    connectSrc: ["'self'"],
+    baseUri: ["'none'"],
+    formAction: ["'none'"],
+    frameAncestors: ["'none'"],
+    // The browser itself then refuses to take any string for markup.
+    requireTrustedTypesFor: ["'script'"],
+    trustedTypes: ["'none'"],
+  },
+  xFrameOptions: 'DENY',
+  strictTransportSecurity: false,
+});
+
+const REFUSED_LINK: Readonly<Record<LinkState, string>> = {
+  waiting: 'that is not the link of this console. Use the one in its terminal',
+  used: 'the link has been used. Restart the console for a new one',
+  void: 'the link is void after too many wrong tries. Restart the console for a new one',
+  'no-terminal': 'this console was not started in a terminal, so it cannot be unlocked',
+};
+
+const refuse = (message: string): never => {
+  throw new HTTPException(403, { message });
+};
+
+/** Another server on this machine is another origin, and its pages get nothing from this one. */
+const ownOriginOnly: MiddlewareHandler<Env> = (context, next) => {
+  const { host = '', origin } = context.req.header();
+  const port = context.env.incoming.socket.localPort;
+  if (![`127.0.0.1:${port}`, `localhost:${port}`].includes(host)) refuse('the Host is not this console');
+  if (origin !== undefined && origin !== `http://${host}`) refuse('the Origin is not this console');
+  context.header('cache-control', 'no-store');
+  return next();
+};
+
+/** A route that is added later is locked unless it says otherwise: only those under /api/look may be posted to. */
+const guarding =
+  (lock: Lock): MiddlewareHandler<Env> =>
+  (context, next) => {
+    const { method, path } = context.req;
+    if (context.req.header(PAGE_HEADER) === undefined) refuse("/api is private to the console's own page");
+    const unlocked = lock.admits(context.req.header(TOKEN_HEADER));
+    if (!unlocked && method !== 'GET' && path !== '/api/unlock' && !path.startsWith('/api/look/'))
+      refuse('this tab is read-only. Unlock it with the link in the terminal that started the console');
+    context.set('unlocked', unlocked);
+    return next();
+  };
+
+export function consoleApp(shown: Shown, lock: Lock, demo: boolean): Hono<Env> {
+  const { place, log } = shown;
+  const { state } = place.machine;
+  const app = answerErrors(routes());
+  app.use(HEADERS, ownOriginOnly);
+  for (const [path, { type, text }] of Object.entries(page ?? {}))
+    app.get(path, (context) => context.body(text, 200, { 'content-type': `${type}; charset=utf-8` }));
+
+  app.use(
+    '/api/*',
+    guarding(lock),
+    bodyLimit({
+      maxSize: CONSOLE_LIMITS.bodyBytes,
+      onError: (context) =>
+        context.json({ error: `that is larger than the limit of ${megabytes(CONSOLE_LIMITS.bodyBytes)}` }, 413),
+    }),
+  );
+  app.post('/api/unlock', async (context) =>
+    context.json({
+      token: lock.redeem(requiredText(await fieldsOf(context), 'code')) ?? refuse(REFUSED_LINK[lock.state]),
+    }),
+  );
+  app.get('/api/status', async (context) => {
+    // The other screens are of use even when the log is not.
+    const unreadable = await log.update().then(() => log.failure, messageOf);
+    return context.json({
+      version: VERSION,
+      demo,
+      project: place.short(place.project?.root),
+      unlocked: context.var.unlocked,
+      link: lock.state,
+      head: log.head?.seq ?? 0,
+      reading: log.isReading ? log.tally.count : undefined,
+      unreadable,
+      reviews: pendingReviews(state, Date.now()).length,
+      pausedUntil: readLeave(state, Date.now()).pausedUntil,
+    } satisfies Status);
+  });
+  for (const make of [receiptRoutes, reviewRoutes, policyRoutes, playgroundRoutes, backupRoutes, operationRoutes])
+    app.route('/api', make(shown));
+  return app;
+}

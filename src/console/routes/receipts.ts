@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { Fault } from '../../model/errors.ts';
+import { publicKeyFile, readKey } from '../../state/signing.ts';
+import { type Activity, RANGES, type Sessions, type Usage, type Verification } from '../api.ts';
+import { routes, type Shown } from '../context.ts';
+import { Job } from '../job.ts';
+import { CONSOLE_LIMITS } from '../limits.ts';
+import { cursorAt } from '../receipts/backwards.ts';
+import { edgesOf } from '../receipts/periods.ts';
+import { searchLog } from '../receipts/search.ts';
+
+function wholeNumber(name: string, text: string | undefined, most = Number.MAX_SAFE_INTEGER): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > most) throw new Fault(`"${name}" is a whole number from 1 to ${most}`);
+  return Number(text);
+}
+
+export function receiptRoutes({ place, log }: Shown) {
+  const { state } = place.machine;
+  const verifying = new Job(() => place.command<Verification>(['verify'], { ms: CONSOLE_LIMITS.verifyMs }));
+  const tally = () => log.update().then(() => log.tally);
+  return routes()
+    .get('/activity', async (context) => {
+      const range = RANGES.find((each) => each === context.req.query('range'));
+      if (!range) throw new Fault(`"range" is one of: ${RANGES.join(', ')}`);
+      const { periods, oldest } = await tally();
+      const edges = edgesOf(range, Date.now());
+      const partial = log.isReading && oldest >= Math.min(...edges);
+      return context.json({ range, partial, ...periods.between(edges) } satisfies Activity);
+    })
+    .get('/receipts', async (context) => {
+      const { text, verdict, event, host, rule, session, scope, cursor, ...query } = context.req.query();
+      const located = session === undefined ? undefined : (await tally()).sessions.byName.get(session);
+      const filter = {
+        ...{ text, event, host, rule, session, scope },
+        verdicts: verdict?.split(','),
+        since: wholeNumber('since', query.since),
+        until: wholeNumber('until', query.until),
+        findings: 'findings' in query,
+        probes: 'probes' in query,
+        firstSeq: log.isReading ? undefined : located?.firstSeq,
+      };
+      const limit = wholeNumber('limit', query.limit, CONSOLE_LIMITS.pageRows) ?? 50;
+      return context.json(await searchLog(state, filter, limit, cursor ?? (located && cursorAt(located.lastLine))));
+    })
+    .get('/sessions', async (context) => {
+      const { id, findings } = context.req.query();
+      const all = (await tally()).sessions.latestFirst.filter(
+        (session) => (id === undefined || session.name === id) && (findings === undefined || session.findings > 0),
+      );
+      const sessions = all
+        .slice(0, CONSOLE_LIMITS.listedSessions)
+        .map(({ firstSeq: _first, lastSeq: _last, lastLine: _line, ...session }) => session);
+      return context.json({ sessions, total: all.length, findings: findings !== undefined } satisfies Sessions);
+    })
+    .get('/usage', async (context) => {
+      const { hosts, scopes } = await tally();
+      return context.json({ hosts: hosts.latestFirst, scopes: scopes.latestFirst } satisfies Usage);
+    })
+    .get('/public-key', (context) => {
+      const file = publicKeyFile(state);
+      return context.json({ key: existsSync(file) ? readKey(file, 'public').export({ format: 'jwk' }).x : undefined });
+    })
+    .get('/chain', (context) => context.json(verifying.progress))
+    .post('/look/chain', (context) => {
+      verifying.start();
+      return context.json(verifying.progress);
+    });
+}

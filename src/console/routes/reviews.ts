@@ -1,0 +1,54 @@
+import { approvable, approveReview, rejectReview } from '../../engine/approvals.ts';
+import { fieldsOf } from '../../http/requests.ts';
+import { Fault } from '../../model/errors.ts';
+import { optionalText } from '../../model/tools.ts';
+import { pendingReviews } from '../../state/reviews.ts';
+import type { HeldCall } from '../api.ts';
+import { routes, type Shown } from '../context.ts';
+import { CONSOLE_LIMITS } from '../limits.ts';
+
+const { reviewCharacters, reasonCharacters } = CONSOLE_LIMITS;
+
+export function reviewRoutes({ place }: Shown) {
+  const { state } = place.machine;
+  return routes()
+    .get('/reviews', (context) =>
+      context.json(
+        pendingReviews(state, Date.now()).map(
+          ({
+            id,
+            at,
+            until,
+            host,
+            session,
+            tool,
+            call,
+            cwd,
+            consequence,
+            rules,
+            quorum,
+            signatures = {},
+          }): HeldCall => ({
+            ...{ id, at, until, host, session, tool, consequence, rules, quorum },
+            call: call.slice(0, reviewCharacters),
+            cut: call.length > reviewCharacters,
+            cwd: place.short(cwd),
+            signers: Object.keys(signatures),
+          }),
+        ),
+      ),
+    )
+    .post('/reviews/:id/approve', async (context) => {
+      const id = context.req.param('id');
+      const forSession = (await fieldsOf(context)).forSession === true;
+      if (approvable(state, id, forSession).call.length > reviewCharacters)
+        throw new Fault(`this call is too long to be shown whole. See all of it with: interlock reviews approve ${id}`);
+      return context.json({ message: approveReview(state, id, { forSession }) });
+    })
+    .post('/reviews/:id/reject', async (context) => {
+      const reason = optionalText(await fieldsOf(context), 'reason')?.trim() || undefined;
+      if (reason && reason.length > reasonCharacters)
+        throw new Fault(`a reason has ${reasonCharacters} characters at most`);
+      return context.json({ message: rejectReview(state, context.req.param('id'), reason) });
+    });
+}

@@ -1,0 +1,48 @@
+import { PAGE_HEADER, TOKEN_HEADER } from '../api.ts';
+
+export class Refused extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+interface Sending {
+  readonly method?: 'POST' | 'PUT';
+  readonly body?: object;
+  readonly signal?: AbortSignal;
+}
+
+const TOKEN = 'token';
+
+/** The server words a cause as the terminal would go on after "interlock: ". */
+const asSentence = (text: string): string =>
+  `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?!]$|: interlock /.test(text) ? '' : '.'}`;
+
+export async function request<T>(path: string, { body, method = body && 'POST', signal }: Sending = {}): Promise<T> {
+  const response = await fetch(`/api${path}`, {
+    method,
+    signal,
+    body: body && JSON.stringify(body),
+    headers: { [PAGE_HEADER]: '1', [TOKEN_HEADER]: sessionStorage.getItem(TOKEN) ?? '' },
+  }).catch(() => {
+    throw new Refused('The console does not answer. Start it again with: interlock console', 0);
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Refused(asSentence(String(answer.error)), response.status);
+  return answer;
+}
+
+/** The token is kept for this tab alone. A cookie would go to every other server on this machine. */
+export async function unlock(code: string): Promise<void> {
+  sessionStorage.setItem(TOKEN, (await request<{ token: string }>('/unlock', { body: { code } })).token);
+}
+
+export type Query = Readonly<Record<string, string | number | undefined>>;
+
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}

@@ -1,0 +1,99 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../model/text.ts';
+import type { Progress, Status } from '../api.ts';
+import { request } from './client.ts';
+
+export interface Loaded<T> {
+  readonly data?: T;
+  readonly error?: string;
+}
+
+export const StatusContext = createContext<Status | undefined>(undefined);
+
+/** Screens are drawn only once there is one. */
+export const useStatus = (): Status => useContext(StatusContext) as Status;
+
+/** Counts up while the tab is in sight. */
+export function useTicks(ms: number): number {
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    const tick = (): void => setTicks((count) => count + (document.hidden ? 0 : 1));
+    const timer = setInterval(tick, ms);
+    document.addEventListener('visibilitychange', tick);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener('visibilitychange', tick);
+    };
+  }, [ms]);
+  return ticks;
+}
+
+/** Runs `load` whenever `key` changes, after `delayMs` of quiet. The last outcome stays until the next, and `stale` says so. */
+export function useAsync<T>(
+  key: string,
+  load: (signal: AbortSignal) => Promise<T>,
+  delayMs = 0,
+): Loaded<T> & { stale: boolean } {
+  const [outcome, setOutcome] = useState<Loaded<T> & { key?: string }>({});
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const timer = setTimeout(async () => {
+      const next = await load(signal).then(
+        (data) => ({ data }),
+        (error) => ({ error: messageOf(error) }),
+      );
+      if (!signal.aborted) setOutcome({ ...next, key });
+    }, delayMs);
+    return () => {
+      clearTimeout(timer);
+      controller.abort();
+    };
+  }, [key]);
+  return { ...outcome, stale: outcome.key !== key };
+}
+
+/** Fetches a path, again when `version` changes, and again `everyMs` after each answer while the tab is in sight. */
+export function useLoad<T>(path: string, version: unknown = '', everyMs?: number): Loaded<T> & { reload(): void } {
+  const [round, setRound] = useState(0);
+  const [kept, keep] = useState<T>();
+  const reload = (): void => setRound((count) => count + 1);
+  const { data, error, stale } = useAsync(`${path} ${version} ${round}`, (signal) => request<T>(path, { signal }));
+  const ticks = useTicks(everyMs ?? 3_600_000);
+  useEffect(() => {
+    if (ticks > 0 && everyMs && !stale) reload();
+  }, [ticks]);
+  useEffect(() => data && keep(data), [data]);
+  return { data: data ?? kept, error, reload };
+}
+
+/** Follows slow work on the server. */
+export function useProgress<T>(name: string): Progress<T> & { readonly known: boolean; start(): void } {
+  const [isRunning, setRunning] = useState(true);
+  const { data, error, reload } = useLoad<Progress<T>>(`/${name}`, '', isRunning ? 400 : 3000);
+  useEffect(() => setRunning(data?.running ?? true), [data?.running]);
+  return {
+    running: true,
+    ...data,
+    error: data?.error ?? error,
+    known: data !== undefined,
+    start: () => void request(`/look/${name}`, { body: {} }).then(reload, reload),
+  };
+}
+
+/** Something that the person sets off, and that can fail. */
+export function useAction(): { busy: boolean; error?: string; run(work: () => Promise<unknown>): void; clear(): void } {
+  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
+  return {
+    ...state,
+    clear: () => setState(({ busy }) => ({ busy })),
+    run(work) {
+      setState({ busy: true });
+      work().then(
+        () => setState({ busy: false }),
+        (error) => setState({ busy: false, error: messageOf(error) }),
+      );
+    },
+  };
+}

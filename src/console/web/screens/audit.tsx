@@ -1,0 +1,231 @@
+import { useEffect, useState } from 'preact/hooks';
+import { AGENT_NAMES } from '../../../model/event.ts';
+import { EVENTS } from '../../../model/receipt.ts';
+import { VERDICTS } from '../../../model/verdict.ts';
+import type { Query } from '../client.ts';
+import { capitalised, clockWithSeconds, counted, day, dayAndClock, hostTitle, number } from '../format.ts';
+import { useAsync, useLoad, useStatus } from '../hooks.ts';
+import { Await, Badge, Busy, Card, Empty, Facts, Fold, Heading, Search, Select } from '../parts/basics.tsx';
+import { Chain } from '../parts/chain.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Outcome, ReceiptDetail, rulesOf, Subject } from '../parts/receipt.tsx';
+import { type Listed, useReceipts } from '../receipts.ts';
+import { linkTo, type Params, replaceRoute } from '../route.ts';
+import { type Proof, prove } from '../signatures.ts';
+
+const PAGE_ROWS = 50;
+const TYPING_MS = 250;
+
+const PERIODS = [
+  ['', 'Any time'],
+  ['1', 'Last hour'],
+  ['24', 'Last 24 hours'],
+  ['168', 'Last 7 days'],
+  ['720', 'Last 30 days'],
+] as const;
+
+const anyOf = (title: string, values: readonly string[], spell = capitalised): [string, string][] => [
+  ['', title],
+  ...values.map((value): [string, string] => [value, spell(value)]),
+];
+
+const spellMoment = (text: string): string => (new Date(Number(text)).getTime() ? dayAndClock(Number(text)) : text);
+
+function Filters({ params }: { params: Params }) {
+  const [text, setText] = useState(params.text ?? '');
+  const set = (change: Query): void => replaceRoute('audit', { ...params, ...change });
+  useEffect(() => setText(params.text ?? ''), [params.text]);
+  useEffect(() => {
+    const timer = setTimeout(() => text !== (params.text ?? '') && set({ text }), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [text, JSON.stringify(params)]);
+  const select = (key: string, label: string, choices: readonly (readonly [string, string])[]) => (
+    <Select label={label} value={params[key] ?? ''} choices={choices} onChange={(value) => set({ [key]: value })} />
+  );
+  return (
+    <div class="toolbar">
+      <Search label="Search calls, tools and rules" value={text} onInput={setText} />
+      {select('verdict', 'Verdict', [...anyOf('Any verdict', VERDICTS), ['ask,deny', 'Ask or deny']])}
+      {select('event', 'Event', anyOf('Any event', EVENTS))}
+      {select('host', 'Agent', anyOf('Any agent', AGENT_NAMES, hostTitle))}
+      {select('hours', 'Period', PERIODS)}
+      <label class="check">
+        <input
+          type="checkbox"
+          checked={Boolean(params.probes)}
+          onChange={() => set({ probes: params.probes ? '' : 1 })}
+        />
+        Doctor's calls
+      </label>
+      {['rule', 'session', 'scope', 'since', 'until'].map((key) => {
+        const value = params[key];
+        const title = value && `${capitalised(key)} ${key === 'since' || key === 'until' ? spellMoment(value) : value}`;
+        return (
+          title && (
+            <button
+              key={key}
+              type="button"
+              class="filter"
+              aria-label={`Remove: ${title}`}
+              onClick={() => set({ [key]: '' })}
+            >
+              {title}
+              <Icon name="cross" />
+            </button>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+function Seal({ proof }: { proof: Proof | undefined }) {
+  if (!proof) return <span class="seal" />;
+  const [tone, title] = !proof.signed
+    ? ['deny', 'Forged']
+    : proof.linked
+      ? ['allow', 'Verified']
+      : ['deny', 'Unlinked'];
+  return (
+    <span class={`seal ${tone}`}>
+      <Icon name={tone === 'allow' ? 'check' : 'warning'} />
+      {title}
+    </span>
+  );
+}
+
+function Entry({ row: { receipt, line }, proof }: { row: Listed; proof: Proof | undefined }) {
+  const at = Date.parse(receipt.time);
+  const summary = (
+    <>
+      <time>
+        {day(at)} <span>{clockWithSeconds(at)}</span>
+      </time>
+      <Outcome action={receipt.action} />
+      <Subject receipt={receipt} />
+      <code class="rules">{rulesOf(receipt).join(', ')}</code>
+      <Seal proof={proof} />
+    </>
+  );
+  return (
+    <Fold kind="entry" summary={summary}>
+      <ReceiptDetail receipt={receipt} />
+      {proof && (
+        <Facts
+          of={{
+            Signature: proof.signed ? 'Holds for the public key' : 'Does not hold: edited, forged or under another key',
+            Link: proof.linked ? 'Follows the receipt before it' : 'The receipt before it is missing or changed',
+          }}
+        />
+      )}
+      <pre class="raw">{line}</pre>
+    </Fold>
+  );
+}
+
+function Entries({ rows }: { rows: readonly Listed[] }) {
+  const { data: signer, error } = useLoad<{ key?: string }>('/public-key');
+  const key = signer?.key;
+  const { data, stale } = useAsync(`${key} ${rows.map(({ line }) => line)}`, async () =>
+    key ? Promise.all(rows.map((row) => prove(row, key))) : undefined,
+  );
+  const proofs = stale ? undefined : data;
+  const failing = proofs?.filter(({ signed, linked }) => !signed || !linked).length;
+  return (
+    <>
+      <p class="proofs">
+        {error || (signer && !key) ? (
+          <Badge tone="deny">Nothing can be checked: {error ?? 'receipts.pub is missing'}</Badge>
+        ) : failing === undefined ? (
+          <Busy>Checking signatures</Busy>
+        ) : (
+          <span class={`seal ${failing > 0 ? 'deny' : 'allow'}`} role="status">
+            <Icon name={failing > 0 ? 'warning' : 'shield'} />
+            {failing > 0
+              ? `${number(failing)} of ${counted(rows.length, 'receipt')} on this page failed this browser's check`
+              : `This browser has verified the ${counted(rows.length, 'receipt')} on this page`}
+          </span>
+        )}
+      </p>
+      {rows.map((row, index) => (
+        <Entry key={row.line} row={row} proof={proofs?.[index]} />
+      ))}
+    </>
+  );
+}
+
+/** It stays as it is while it is read. New receipts are announced, and come in when asked for. */
+function Pages({ params: { hours, ...params } }: { params: Params }) {
+  const { head } = useStatus();
+  const [opened, setOpened] = useState({ head, at: Date.now() });
+  const [cursors, setCursors] = useState<readonly string[]>([]);
+  const since = Math.max(Number(params.since ?? 0), hours ? opened.at - Number(hours) * 3_600_000 : 0);
+  const page = useReceipts({ ...params, since }, PAGE_ROWS, cursors.at(-1), opened.at);
+  const turnTo = (next: readonly string[]): void => {
+    setCursors(next);
+    scrollTo(0, 0);
+  };
+  const refresh = (): void => {
+    setOpened({ head, at: Date.now() });
+    setCursors([]);
+  };
+  return (
+    <div class="pages">
+      {head !== opened.head && (
+        <button type="button" class="quiet refresh" onClick={refresh}>
+          The log has grown: refresh
+        </button>
+      )}
+      {page.searched > 0 ? (
+        <p class="padded">
+          <Busy>Searched {counted(page.searched, 'receipt')}</Busy>
+        </p>
+      ) : (
+        <Await of={page}>
+          {({ rows, next }) => (
+            <>
+              {rows.length > 0 ? (
+                <Entries rows={rows} />
+              ) : head > 0 && (hours || Object.keys(params).length > 0) ? (
+                <Empty icon="search" title="No receipt matches">
+                  Loosen a filter, or <a href={linkTo('audit')}>clear them all</a>.
+                </Empty>
+              ) : (
+                <Empty icon="audit" title="No receipts yet">
+                  Each call of a guarded agent leaves a signed line here. Guard one with{' '}
+                  <code>interlock install-hook --for all</code>.
+                </Empty>
+              )}
+              {(next || cursors.length > 0) && (
+                <footer>
+                  <span class="muted grow">Page {cursors.length + 1}</span>
+                  <button type="button" disabled={cursors.length === 0} onClick={() => turnTo(cursors.slice(0, -1))}>
+                    Newer
+                  </button>
+                  <button
+                    type="button"
+                    disabled={!next}
+                    onClick={() => next && !page.stale && turnTo([...cursors, next])}
+                  >
+                    Older
+                  </button>
+                </footer>
+              )}
+            </>
+          )}
+        </Await>
+      )}
+    </div>
+  );
+}
+
+export const AuditScreen = ({ params }: { params: Params }) => (
+  <>
+    <Heading title="Audit log" about="Every decision, signed and chained to the one before it. The newest is first." />
+    <Chain />
+    <Card>
+      <Filters params={params} />
+      <Pages key={JSON.stringify(params)} params={params} />
+    </Card>
+  </>
+);
