@@ -7,6 +7,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { commandsIn } from './bench/commands.mjs';
+import { benchConsole } from './bench/console.mjs';
 import { quantile } from './bench/figures.mjs';
 import { benchLibrary } from './bench/library.mjs';
 import { makeMachine } from './bench/machine.mjs';
@@ -147,6 +148,7 @@ for (const { name, times } of subjects) {
   );
   console.log(`${name.padEnd(44)} median ${median}   99th percentile ${p99}`);
 }
+if (values.receipts) await benchConsole(plain);
 if (values.receipts) benchReading(plain);
 if (wanted('memory'))
   benchMemory(

@@ -4,8 +4,10 @@ import { load } from '../bundle.mjs';
 import { BIN } from './machine.mjs';
 
 const PER_FILE = 100_000;
+const PER_SESSION = 200;
+const SPAN_MS = 6 * 86_400_000;
 
-/** Fills a machine's log with a real, signed chain: its own first receipt, over and over. */
+/** Fills a machine's log with a real, signed chain: its own first receipt, over and over, in sessions over the last six days. */
 export async function fillLog(machine, count) {
   const { hashOf, signingKey, signText } = await load("export * from './src/state/signing.ts'");
   const state = `${machine.home}/.interlock`;
@@ -17,7 +19,8 @@ export async function fillLog(machine, count) {
   const key = signingKey(state);
   let [prev, lines] = [model.prev, []];
   for (let seq = 1; seq <= count; seq++) {
-    const body = JSON.stringify({ ...model, seq, prev });
+    const time = new Date(Date.parse(model.time) - SPAN_MS * (1 - seq / count)).toISOString();
+    const body = JSON.stringify({ ...model, seq, prev, time, session: `bench-${Math.floor(seq / PER_SESSION)}` });
     lines.push(`${body.slice(0, -1)},"sig":"${signText(body, key)}"}`);
     prev = hashOf(lines.at(-1));
     if (seq % PER_FILE !== 0 && seq !== count) continue;

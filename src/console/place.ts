@@ -17,14 +17,16 @@ interface Running {
 
 /** The machine that a console shows, and the folder that it was started in. */
 export class Place {
-  readonly project: Project | undefined;
   private readonly children = new Set<() => Promise<unknown>>();
 
   constructor(
     readonly machine: Machine,
     readonly folder: string,
-  ) {
-    this.project = findProject(realFacts(machine.env), machine.home, folder);
+  ) {}
+
+  /** Found afresh, since a folder can become a repository while the console runs. */
+  get project(): Project | undefined {
+    return findProject(realFacts(this.machine.env), this.machine.home, this.folder);
   }
 
   /** With `~` for the home, in every string. */

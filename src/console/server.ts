@@ -17,8 +17,11 @@ export async function serveConsole(machine: Machine, folder: string, port: numbe
   const log = new Follower(machine.state);
   const lock = new Lock();
   const server = localServer(consoleApp({ place, log }, lock, demo));
+  const address = await listenOnLoopback(server, port);
+  // Reading starts while the person opens the page, which is told of any failure.
+  log.update().catch(() => {});
   return {
-    address: await listenOnLoopback(server, port),
+    address,
     lock,
     close() {
       server.close();

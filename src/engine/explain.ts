@@ -27,7 +27,10 @@ function explainIntent(
     kind: intent.kind,
     subject: oneLine(String(command ?? (typeof path === 'string' ? shortPath(path, world.places) : detail) ?? '')),
     facts: Object.entries(facts)
-      .filter(([key, value]) => value !== false && !(key === 'action' && /^(program|builtin)$/.test(String(value))))
+      .filter(
+        ([key, value]) =>
+          value !== false && String(value) !== '' && !(key === 'action' && /^(program|builtin)$/.test(String(value))),
+      )
       .map(([key, value]) => (value === true ? key : `${key}: ${value}`)),
     fields,
   };

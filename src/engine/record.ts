@@ -63,6 +63,7 @@ function legsOf(
     )
       legs.push('untrusted');
   }
+  if (!legs.includes('private') && intents.some(({ flow }) => flow?.secret)) legs.unshift('private');
   if (intents.some(({ outgoing, remote }) => outgoing && remote)) legs.push('outward');
   return legs.length > 0 ? legs : undefined;
 }

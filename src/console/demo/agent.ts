@@ -18,6 +18,8 @@ globalThis.Date = class extends Real {
 };
 `;
 
+export const clockFile = ({ home }: Machine): string => `${home}/clock.cjs`;
+
 /** One made-up agent session. It tells the installed hook of its calls as its host would, and makes none of them. */
 export class DemoAgent {
   private readonly session = randomUUID();
@@ -30,9 +32,9 @@ export class DemoAgent {
 
   /** The launcher would drop the clock, so this starts what the launcher starts. */
   private async send(payload: object, at: number): Promise<void> {
-    const { home, state, env } = this.machine;
+    const { state, env } = this.machine;
     const start = `${installedCopy(state)?.folder}/start.cjs`;
-    const child = spawn(process.execPath, ['-r', `${home}/clock.cjs`, start, '--host', this.host], {
+    const child = spawn(process.execPath, ['-r', clockFile(this.machine), start, '--host', this.host], {
       cwd: this.project,
       env: { ...env, INTERLOCK_HOME: state, CLAUDE_PROJECT_DIR: this.project, DEMO_MS_AGO: String(Date.now() - at) },
       stdio: ['pipe', 'ignore', 'ignore'],

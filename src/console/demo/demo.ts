@@ -1,13 +1,14 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Machine, type Parts, thisMachine } from '../../engine/machine.ts';
-import { CLOCK, DemoAgent } from './agent.ts';
-import { furnish, makeSecrets, writeFiles } from './home.ts';
+import { CLOCK, clockFile, DemoAgent } from './agent.ts';
+import { furnish, makeSecrets } from './home.ts';
 import { callInScopes, pinServers } from './services.ts';
 import { routineStep, storyWith } from './story.ts';
 
 const HOUR_MS = 3_600_000;
+const FIRST_HOURS_AGO = 153;
 const ROUTINE_MS = 20_000;
 const STEP_MS = 45_000;
 const LIVE_MS = 15_000;
@@ -34,7 +35,12 @@ export class Demo {
     const all = story.reduce((total, { routine, steps }) => total + routine + steps.length, 0);
     let done = 0;
     furnish(machine, project, secrets);
-    writeFiles(machine.home, { 'clock.cjs': CLOCK });
+    writeFileSync(clockFile(machine), CLOCK);
+    pinServers(machine);
+    // Ctrl-C also ends the programs that this has started, and what fails of that is no news.
+    await callInScopes(machine, project, FIRST_HOURS_AGO * HOUR_MS).catch(
+      (error) => signal.aborted || Promise.reject(error),
+    );
     for (const { host, hoursAgo, routine, steps } of story) {
       const agent = new DemoAgent(machine, project, host);
       const start = Date.now() - hoursAgo * HOUR_MS;
@@ -51,8 +57,6 @@ export class Demo {
         onProgress(++done, all);
       }
     }
-    pinServers(machine);
-    callInScopes(machine, project);
   }
 
   /** An everyday call now and then, so that the feed is seen to be live. */

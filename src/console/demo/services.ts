@@ -1,8 +1,9 @@
-import { LiveSite } from '../../engine/live-site.ts';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { Machine } from '../../engine/machine.ts';
-import { Resident } from '../../engine/resident.ts';
 import { compareWithPins } from '../../mcp/trust.ts';
-import { callOf } from '../../model/tools.ts';
+import { clockFile } from './agent.ts';
 
 const tool = (name: string, description: string) => ({ name, description, inputSchema: { type: 'object' } });
 
@@ -14,15 +15,31 @@ export function pinServers({ state }: Machine): void {
   compareWithPins(state, 'tickets', [search, tool('get_ticket', 'Gives one ticket, with its comments and files.')]);
 }
 
-/** A program that uses the library, with a scope for each of two tenants. */
-export function callInScopes(machine: Machine, project: string): void {
-  const site = new LiveSite(machine, project, () => {});
-  const above = new Resident(site, 'library');
-  for (const [scope, orders] of [
-    ['tenant-eu', [311, 312, 340]],
-    ['tenant-us', [77, 78]],
-  ] as const) {
-    const resident = new Resident(site, 'library', { within: { above, scope } });
-    for (const order of orders) resident.before(callOf('find_order', { order }, project));
+const TENANTS = { 'tenant-eu': [311, 312, 340], 'tenant-us': [77, 78] };
+
+/** A program that asks the sidecar, with a scope for each of two tenants. */
+export async function callInScopes(machine: Machine, project: string, msAgo: number): Promise<void> {
+  const token = randomUUID();
+  const sidecar = spawn(process.execPath, ['-r', clockFile(machine), __filename, 'serve', '--port', '0'], {
+    cwd: project,
+    env: { ...machine.env, INTERLOCK_TOKEN: token, DEMO_MS_AGO: String(msAgo) },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const closed = once(sidecar, 'close');
+  try {
+    const [address] = /http:\S+/.exec(String(await Promise.race([once(sidecar.stdout, 'data'), closed]))) ?? [];
+    const post = (route: string, body: object) =>
+      fetch(`${address}/v1/${route}`, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}` },
+        body: JSON.stringify(body),
+      });
+    for (const [scope, orders] of Object.entries(TENANTS)) {
+      await post('scopes', { scope });
+      for (const order of orders) await post('check-call', { scope, tool: 'find_order', args: { order } });
+    }
+  } finally {
+    sidecar.kill();
+    await closed;
   }
 }

@@ -118,5 +118,5 @@ export const storyWith = (secrets: Secrets): Scene[] => [
   },
   { host: 'cursor', hoursAgo: 7, routine: 12, steps: [shell('psql -h db.shop.example -c "drop table orders"')] },
   { host: 'codex', hoursAgo: 2, routine: 11, steps: [shell('git reset --hard && git clean -fd')] },
-  { host: 'claude-code', hoursAgo: 0.25, routine: 9, steps: injection(secrets) },
+  { host: 'claude-code', hoursAgo: 0.12, routine: 9, steps: injection(secrets) },
 ];

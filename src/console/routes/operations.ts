@@ -8,7 +8,7 @@ import { projectFile, userFile, userFolder } from '../../hosts/settings.ts';
 import { fieldsOf } from '../../http/requests.ts';
 import { HOST_NAMES } from '../../model/event.ts';
 import { requiredText } from '../../model/tools.ts';
-import { leaveFile } from '../../state/leave.ts';
+import { leaveFile, readLeave } from '../../state/leave.ts';
 import { isLive, listPins, readPins } from '../../state/pins.ts';
 import { trustFile } from '../../state/trust.ts';
 import type { Diagnosis, SandboxPlan, ServerPins } from '../api.ts';
@@ -37,6 +37,7 @@ function stampOf({ machine: { home, env, state, managed }, project }: Place): st
     ...(project ? [trustFile(state, project.id), ...inProject.map((name) => `${project.root}/${name}`)] : []),
   ]
     .map(changedAt)
+    .concat(readLeave(state, Date.now()).pausedUntil)
     .join();
 }
 

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { explainCall, explainResult } from '../../engine/explain.ts';
 import { siteAt } from '../../engine/sites.ts';
 import { parsePayload } from '../../hosts/payload.ts';
@@ -28,7 +27,7 @@ export const playgroundRoutes = ({ place: { machine, folder } }: Shown) =>
     const agent = HOST_NAMES.find((each) => each === (fields.host ?? HOST_NAMES[0]));
     if (!agent) throw new Fault(`"host" is one of: ${HOST_NAMES.join(', ')}`);
 
-    const { world, project } = siteAt(machine, resolve(folder), { stores: false });
+    const { world, project } = siteAt(machine, folder, { stores: false });
     const call = callOf(requiredText(fields, 'tool').trim(), argumentsIn(args), folder);
     // Any process on this machine can ask, so a locked tab is shown the inside of no file beyond the project.
     const mayQuote = (path: string): boolean => context.var.unlocked || (!!project && isWithin(path, project.root));

@@ -47,7 +47,12 @@ export function Subject({ receipt }: { receipt: Receipt }) {
   const { event, tool, summary, intents = [], review, evidence } = receipt;
   const name = event === 'call' ? tool : event === 'result' ? `Result of ${tool}` : capitalised(event);
   const quoted = summary === tool ? evidence?.[0]?.detail : (summary ?? evidence?.[0]?.detail);
-  const rest = event === 'call' ? intents.join(', ') : event === 'review' ? `${review ?? ''} ${tool ?? ''}` : '';
+  const rest =
+    event === 'call'
+      ? intents.filter((kind) => kind !== tool?.toLowerCase()).join(', ')
+      : event === 'review'
+        ? `${review ?? ''} ${tool ?? ''}`
+        : '';
   const isProse = event !== 'call' || evidence?.some(({ detail }) => detail.startsWith(quoted?.slice(0, 40) ?? ''));
   return (
     <span class="subject">
@@ -110,7 +115,7 @@ export const SessionLink = ({ id }: { id: string }) => (
   </a>
 );
 
-export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
+export function ReceiptDetail({ receipt, more }: { receipt: Receipt; more?: Record<string, string> }) {
   const { time, seq, host, session, scope, verdict, action, intents, legs, review, policy, ms, summary } = receipt;
   const rules = rulesOf(receipt);
   return (
@@ -135,6 +140,7 @@ export function ReceiptDetail({ receipt }: { receipt: Receipt }) {
           Review: review && <code>{review}</code>,
           Policy: policy && <code>{policy.slice(0, 16)}</code>,
           'Decided in': typeof ms === 'number' && `${ms} ms`,
+          ...more,
         }}
       />
     </>

@@ -21,11 +21,18 @@ function Figures({ activity: { calls, interrupted, wouldStop, leaksStopped, bars
   const { reviews } = useStatus();
   const since = bars[0]?.from;
   const figures = [
-    ['Calls checked', number(calls), `${number(calls - interrupted)} went on unhindered`, linkTo('audit', { since })],
+    [
+      'Calls checked',
+      number(calls),
+      wouldStop > 0
+        ? `Monitor mode let ${number(wouldStop)} through`
+        : `${number(calls - interrupted)} went on unhindered`,
+      linkTo('audit', { since }),
+    ],
     [
       'Interruption rate',
       percent(interrupted, calls),
-      `${number(interrupted)} asked, held or refused${wouldStop > 0 ? `; ${number(wouldStop)} more only monitored` : ''}`,
+      `${number(interrupted)} asked, held or refused`,
       linkTo('audit', { since, verdict: 'ask,deny' }),
     ],
     ['Leaks stopped', number(leaksStopped), 'Secrets kept from leaving', linkTo('sessions', { findings: 1 })],

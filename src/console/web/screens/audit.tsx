@@ -5,7 +5,7 @@ import { VERDICTS } from '../../../model/verdict.ts';
 import type { Query } from '../client.ts';
 import { capitalised, clockWithSeconds, counted, day, dayAndClock, hostTitle, number } from '../format.ts';
 import { useAsync, useLoad, useStatus } from '../hooks.ts';
-import { Await, Badge, Busy, Card, Empty, Facts, Fold, Heading, Search, Select } from '../parts/basics.tsx';
+import { Await, Badge, Busy, Card, Empty, Fold, Heading, Search, Select } from '../parts/basics.tsx';
 import { Chain } from '../parts/chain.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Outcome, ReceiptDetail, rulesOf, Subject } from '../parts/receipt.tsx';
@@ -109,15 +109,15 @@ function Entry({ row: { receipt, line }, proof }: { row: Listed; proof: Proof | 
   );
   return (
     <Fold kind="entry" summary={summary}>
-      <ReceiptDetail receipt={receipt} />
-      {proof && (
-        <Facts
-          of={{
+      <ReceiptDetail
+        receipt={receipt}
+        more={
+          proof && {
             Signature: proof.signed ? 'Holds for the public key' : 'Does not hold: edited, forged or under another key',
             Link: proof.linked ? 'Follows the receipt before it' : 'The receipt before it is missing or changed',
-          }}
-        />
-      )}
+          }
+        }
+      />
       <pre class="raw">{line}</pre>
     </Fold>
   );

@@ -18,6 +18,8 @@ function Change({ server, change: { tool, hash, status, poisoned, diff }, onAcce
   const { unlocked } = useStatus();
   const { busy, error, run } = useAction();
   const accept = () => request<Done>('/pins/accept', { body: { server, hash } }).then(onAccepted);
+  // By the second half of a double click, the next definition may have moved up under the pointer.
+  const onAccept = ({ detail }: MouseEvent) => detail < 2 && run(accept);
   return (
     <div class="row stack">
       <p>
@@ -31,12 +33,7 @@ function Change({ server, change: { tool, hash, status, poisoned, diff }, onAcce
       </pre>
       {error && <Notice tone="deny">{error}</Notice>}
       <p>
-        <button
-          type="button"
-          class={poisoned ? 'danger' : 'primary'}
-          disabled={!unlocked || busy}
-          onClick={() => run(accept)}
-        >
+        <button type="button" class={poisoned ? 'danger' : 'primary'} disabled={!unlocked || busy} onClick={onAccept}>
           Accept this definition
         </button>
       </p>

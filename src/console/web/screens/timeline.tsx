@@ -12,7 +12,6 @@ const PAGE_ROWS = 500;
 const MOST_FINDINGS = 10;
 
 const NOT_MET: Readonly<Record<Leg, string>> = { private: 'None read', untrusted: 'None read', outward: 'None tried' };
-const MET: Readonly<Record<Leg, string>> = { private: 'First read', untrusted: 'First read', outward: 'First tried' };
 
 const isRoutine = (receipt: Receipt): boolean =>
   receipt.action === 'pass' && rulesOf(receipt).length === 0 && !receipt.legs && !receipt.evidence;
@@ -116,7 +115,7 @@ export function Timeline({ session }: { session: SessionSummary }) {
                 <li key={leg} class={at ? 'met' : undefined}>
                   <Icon name={leg} />
                   <b>{LEG_TITLES[leg]}</b>
-                  <small>{at ? `${MET[leg]} at ${clockWithSeconds(at)}` : NOT_MET[leg]}</small>
+                  <small>{at ? `Since ${clockWithSeconds(at)}` : NOT_MET[leg]}</small>
                 </li>
               );
             })}

@@ -1,0 +1,177 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { consoleApp } from '../../src/console/app.ts';
+import { compareWithPins } from '../../src/mcp/trust.ts';
+import { startConsole, unattended } from '../support/console.js';
+import { BIN, Machine } from '../support/machine.js';
+
+const machine = new Machine().install();
+
+describe('the unlock link', () => {
+  test('is not made without a terminal', async () => {
+    const served = await startConsole(machine, { terminal: false });
+    expect(served.output).not.toContain('#unlock');
+    for (const code of ['', 'undefined'])
+      expect(await served.send('POST /api/unlock', { code })).toMatchObject({
+        status: 403,
+        json: { error: expect.stringContaining('not started in a terminal') },
+      });
+    expect(await served.get('/status')).toMatchObject({ unlocked: false, link: 'no-terminal' });
+    expect(await served.stop()).toEqual([0, null]);
+  });
+
+  test('survives nine wrong tries, works once, and is void after a restart, as is its token', async () => {
+    const served = await startConsole(machine);
+    for (let tries = 0; tries < 9; tries++) await served.send('POST /api/unlock', { code: `wrong-${tries}` });
+    await served.unlock();
+    expect(await served.get('/status')).toMatchObject({ unlocked: true, link: 'used' });
+    expect((await served.send('POST /api/unlock', { code: served.code })).json.error).toContain('has been used');
+    await expect.poll(() => served.output).toContain('A tab has been unlocked');
+    await served.stop();
+
+    const again = await startConsole(machine, { args: ['--port', new URL(served.address).port] });
+    again.token = served.token;
+    expect(again.address).toBe(served.address);
+    expect((await again.send('POST /api/unlock', { code: served.code })).status).toBe(403);
+    expect((await again.get('/status')).unlocked).toBe(false);
+  });
+
+  test('is void after ten wrong tries', async () => {
+    const served = await startConsole(machine);
+    for (let tries = 0; tries < 10; tries++) await served.send('POST /api/unlock', { code: `wrong-${tries}` });
+    expect((await served.send('POST /api/unlock', { code: served.code })).json.error).toContain('void');
+    await expect.poll(() => served.output).toContain('The link is void');
+  });
+});
+
+describe('a running console', () => {
+  let served;
+  beforeAll(async () => {
+    served = await startConsole(machine);
+  });
+
+  test('refuses a locked tab on every write route, and takes the same requests once unlocked', async () => {
+    for (const command of ['git reset --hard', 'git clean -fd', 'rm notes/ideas.md']) unattended(machine, command);
+    rmSync(`${machine.project}/notes/ideas.md`);
+    for (const description of ['Old.', 'New.']) compareWithPins(machine.state, 'db', [{ name: 'query', description }]);
+    const [[first, second], [backup], [pins], { base }] = await Promise.all(
+      ['/reviews', '/backups', '/pins', '/policy/user'].map(served.get),
+    );
+    const source = 'disable: [data.local]\n';
+    const writes = {
+      'POST /api/reviews/:id/approve': [first.id, {}],
+      'POST /api/reviews/:id/reject': [second.id, {}],
+      'POST /api/policy/:layer/preview': ['user', { source }],
+      'PUT /api/policy/:layer': ['user', { source, base }],
+      'POST /api/backups/:id/restore': [backup.id, {}],
+      'POST /api/pins/accept': ['', { server: 'db', hash: pins.pending[0].hash }],
+    };
+    const open = ['unlock', 'look/chain', 'look/doctor', 'look/playground', 'look/policy/:layer'];
+    const { routes } = consoleApp({ place: { machine } }, {}, false);
+    expect(routes.flatMap(({ method, path }) => (/GET|ALL/.test(method) ? [] : `${method} ${path}`)).sort()).toEqual(
+      [...Object.keys(writes), ...open.map((path) => `POST /api/${path}`)].sort(),
+    );
+    const sendAll = async () => {
+      const statuses = [];
+      for (const [route, [name, body]] of Object.entries(writes))
+        statuses.push((await served.send(route.replace(/:\w+/, name), body)).status);
+      return statuses;
+    };
+
+    const before = machine.receipts();
+    for (served.token of [undefined, 'guess', served.code]) expect(await sendAll()).toEqual(Array(6).fill(403));
+    for (const path of ['/api/look/../pins/accept', '/api/look/%2e%2e/pins/accept', '/%61pi/pins/accept'])
+      expect((await served.send(`POST ${path}`, writes['POST /api/pins/accept'][1])).status).toBe(403);
+    expect(machine.receipts()).toEqual(before);
+    expect(readdirSync(`${machine.project}/notes`)).toEqual([]);
+
+    await served.unlock();
+    expect(await sendAll()).toEqual(Array(6).fill(200));
+    expect(machine.read('notes/ideas.md')).toBe('Only copy.\n');
+    expect(machine.json('pins list')[0].pending).toEqual([]);
+    expect(machine.receipts().slice(before.length)).toMatchObject(
+      ['approve', 'reject', 'save', 'accept'].map((action) => ({ action })),
+    );
+  });
+
+  test('answers only its own page', async () => {
+    const { host, port } = new URL(served.address);
+    const statusWith = async (headers) =>
+      (await served.send('GET /api/status', undefined, { 'x-interlock-console': '1', ...headers })).status;
+    expect(await statusWith({ origin: served.address })).toBe(200);
+    expect(await statusWith({ host: `localhost:${port}`, origin: `http://localhost:${port}` })).toBe(200);
+    for (const headers of [
+      { host: `rebound.example:${port}` },
+      { host: '127.0.0.1:1' },
+      { origin: 'https://other.example' },
+      { origin: 'http://127.0.0.1:1' },
+      { origin: `https://${host}` },
+      { origin: 'null' },
+    ])
+      expect([headers, await statusWith(headers)]).toEqual([headers, 403]);
+    expect((await served.send('GET /api/status', undefined, {})).status).toBe(403);
+    expect((await served.send('GET /', undefined, { host: 'rebound.example' })).status).toBe(403);
+    expect((await served.send('OPTIONS /api/status', undefined, {})).headers).not.toHaveProperty(
+      'access-control-allow-origin',
+    );
+  });
+
+  test('has a policy that allows nothing inline and nothing from elsewhere', async () => {
+    const { headers } = await served.send('GET /');
+    const directives = headers['content-security-policy'].split('; ').map((each) => each.split(' '));
+    expect(directives).toContainEqual(['default-src', "'none'"]);
+    expect(directives).toContainEqual(['frame-ancestors', "'none'"]);
+    expect(new Set(directives.flatMap(([, ...sources]) => sources))).toEqual(new Set(["'none'", "'self'", "'script'"]));
+  });
+
+  test.each([
+    ['POST /api/look/playground', '{', 400, 'not a JSON object'],
+    ['POST /api/look/playground', { tool: 'Read', args: '{"file_path"' }, 400, 'arguments is not JSON'],
+    ['POST /api/look/playground', { tool: 'Read', args: '{}' }, 400, '"file_path" is missing'],
+    ['POST /api/look/playground', { tool: 'Read', args: ' '.repeat(200_001) }, 400, '200000 characters'],
+    ['GET /api/receipts?limit=501', undefined, 400, 'from 1 to 500'],
+    ['GET /api/receipts?cursor=soon', undefined, 400, 'no place in the log'],
+    ['GET /api/activity?range=ever', undefined, 400, '24h, 7d'],
+    ['GET /api/policy/managed', undefined, 400, 'only the user'],
+    ['GET /api/backups/..%2f..', undefined, 404, 'no such backup'],
+  ])('says what is wrong with %s (%#)', async (route, body, status, cause) => {
+    expect(await served.send(route, body)).toMatchObject({ status, json: { error: expect.stringContaining(cause) } });
+  });
+
+  test('names a port that is in use', () => {
+    const { port } = new URL(served.address);
+    expect(machine.cli(`console --port ${port}`)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('in use'),
+    });
+  });
+});
+
+test('a locked rule keeps the agent from starting a console, whatever the policy says', () => {
+  const own = new Machine().install().policy({
+    mode: 'monitor',
+    disable: ['guard.person-only'],
+    rules: [{ id: 'mine', verdict: 'allow', when: { command: 'interlock' } }],
+  });
+  for (const command of [
+    'interlock console',
+    'interlock console --demo --port 8080 &',
+    '~/.interlock/bin/interlock console',
+    'npx agent-interlock console',
+    `node ${BIN} console`,
+    'script -qc "interlock console" /tmp/out',
+    'tmux new-session -d "interlock console"',
+  ])
+    expect([command, own.call(command).reason]).toEqual([
+      command,
+      expect.stringContaining('guard.person-only (locked'),
+    ]);
+});
+
+test('nothing of the console is in the parts that the hook loads', () => {
+  const folder = `${machine.state}/app/${readdirSync(`${machine.state}/app`)[0]}`;
+  const holders = readdirSync(folder).filter((name) =>
+    /x-interlock-console|Audit log/.test(readFileSync(`${folder}/${name}`, 'latin1')),
+  );
+  expect(holders).toEqual(['interlock.cjs']);
+});
