@@ -57,11 +57,7 @@ export class GitProcess {
     this.spent = 0;
   }
 
-  run(
-    repository: Repository,
-    args: readonly string[],
-    options: RunOptions = {},
-  ): string | undefined {
+  run(repository: Repository, args: readonly string[], options: RunOptions = {}): string | undefined {
     const { cwd = repository.root, readsFiles } = options;
     const filters =
       readsFiles && this.mayFilter(repository)
@@ -70,7 +66,8 @@ export class GitProcess {
           )
         : [];
     // `-c` ends a key at its first "=". `GIT_CONFIG_COUNT` does not, but git before 2.31 ignores it.
-    if (filters.some((key) => key.includes('='))) throw new Unseen('a git filter has "=" in its name, and cannot be switched off');
+    if (filters.some((key) => key.includes('=')))
+      throw new Unseen('a git filter has "=" in its name, and cannot be switched off');
     const settings = [...INERT, ...filters.map((key) => [key, ''] as const)];
     return this.spawn([...settings.flatMap((each) => ['-c', each.join('=')]), ...args], cwd, options);
   }
@@ -78,7 +75,14 @@ export class GitProcess {
   private spawn(args: readonly string[], cwd: string, { mayFail, input }: RunOptions): string | undefined {
     const { HOME, PATH, XDG_CONFIG_HOME } = this.env;
     const env = {
-      HOME, PATH, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0',
+      HOME,
+      PATH,
+      XDG_CONFIG_HOME,
+      LC_ALL: 'C',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_NO_LAZY_FETCH: '1',
+      GIT_ALLOW_PROTOCOL: 'none',
+      GIT_TERMINAL_PROMPT: '0',
     };
     const timeout = Math.ceil(LIMITS.lookMs - this.spent);
     const slow = new Unseen(`git took more than ${LIMITS.lookMs / 1000} seconds`);

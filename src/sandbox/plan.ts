@@ -60,9 +60,19 @@ function gitControls(facts: Facts, root: string, home: string): string[] {
   const { commonDir, gitDir } = repository;
   const hooks = ifSeen(() => git.config(repository).get('core.hookspath'));
   return [
-    ...[commonDir, ...modulesIn(facts, `${commonDir}/modules`)].flatMap((folder) => [`${folder}/hooks`, `${folder}/config`]),
+    ...[commonDir, ...modulesIn(facts, `${commonDir}/modules`)].flatMap((folder) => [
+      `${folder}/hooks`,
+      `${folder}/config`,
+    ]),
     ...(gitDir === commonDir ? [] : [`${root}/.git`, `${gitDir}/commondir`]),
-    ...(hooks ? [resolve(root, hooks.replace(/^~(?=\/)/, () => home))] : []),
+    ...(hooks
+      ? [
+          resolve(
+            root,
+            hooks.replace(/^~(?=\/)/, () => home),
+          ),
+        ]
+      : []),
   ];
 }
 
