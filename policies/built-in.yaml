@@ -190,10 +190,10 @@ rules:
   - id: guard.settings-unseen
     verdict: ask
     when: { intent: guard, action: unseen }
-    reason: This file decides which hooks run.
-    instead: Make the change with a file tool, so that its content can be checked.
+    reason: That could change whether calls are checked.
+    instead: Change settings with a file tool, so that their content can be checked. Read Interlock's files with cat.
     examples:
-      match: [sed -i s/a/b/ ~/.claude/settings.json]
+      match: [sed -i s/a/b/ ~/.claude/settings.json, some-tool ~/.interlock/policy.yaml]
       pass: [jq . ~/.claude/settings.json]
 
   - id: secret.credential-store

@@ -20,6 +20,10 @@ describe.each([
     ['git -C x push origin a -f', 'git push -uf'],
     ['git push', 'git log push --force'],
   ],
+  [{ command: 'git tag' }, ['git tag v1'], ['git status', 'git log']],
+  [{ command: 'gh pr merge' }, ['gh pr merge 1'], ['gh pr create', 'gh pr view 1']],
+  [{ command: 'npm install' }, ['npm i left-pad', 'npm add left-pad'], ['npm ci']],
+  [{ not: { command: 'systemctl stop' } }, ['systemctl mask db'], ['systemctl stop db']],
   [{ command: 'tool sync --env prod' }, ['tool --env=prod sync', 'tool sync -v --env prod'], ['tool sync --env test']],
   [
     { read: '*.sql' },

@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path/posix';
 import type { Effect, Intent } from '../../model/intent.ts';
-import { childOf, isWithin, shortPath } from '../../model/paths.ts';
+import { shortPath } from '../../model/paths.ts';
 import { firstHole, HOLES, isKnown } from '../../model/text.ts';
+import { inspectUnresolvedChange } from '../guard/handling.ts';
 import { inspectSettingsChange, inspectSettingsRemoval } from '../guard/settings.ts';
 import { outgoing } from '../outgoing.ts';
 import { emit, type Scope } from '../scope.ts';
@@ -23,7 +24,7 @@ function contentsOf({ analysis }: Scope, under: string, except?: (path: string) 
   return found;
 }
 
-const reach = (
+export const reach = (
   scope: Scope,
   at: Location,
   recursive: boolean | undefined,
@@ -99,7 +100,7 @@ function lossAt(scope: Scope, at: Location, verb: string): LossFacts & Pick<Effe
 }
 
 /** What emptying a path, or all that a glob matched beside it, would wipe. */
-function wipeAt(scope: Scope, word: string, at: Location): Pick<Effect, 'wipes'> {
+export function wipeAt(scope: Scope, word: string, at: Location): Pick<Effect, 'wipes'> {
   if (scope.machine?.disposable && at.zone === 'remote') return {};
   const home = at.zone === 'remote' ? undefined : scope.analysis.setting.places.home;
   const whole = EVERYTHING.test(basename(scope.analysis.globbed.get(word) ?? word));
@@ -122,6 +123,7 @@ function deletesUnresolved(scope: Scope, word: string, at: Location, options: De
     return;
   }
   emit(scope, { kind: 'delete', action: 'remove', ...at, recursive: options.recursive });
+  inspectUnresolvedChange(scope, at);
   const tail = at.path.split(HOLES).at(-1) ?? '';
   if (tail.includes('..') === false && setting.isRebuildable(`x${tail}`.replace(/^x\//, ''))) return;
   if (firstHole(at.path) > 0 && !word.includes('..')) {
@@ -208,6 +210,7 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
       wipes: 'disk',
       detail: `would overwrite ${at.path}`,
     });
+  inspectUnresolvedChange(scope, at);
   if (!isHere(at)) return emit(scope, { kind: 'write', action: mode === 'replace' ? 'overwrite' : mode, ...at });
 
   const type = disk.type(at.path);
@@ -260,94 +263,4 @@ export function changesPermissions(scope: Scope, word: string, recursive: boolea
   const wipe = isKnown(at.path) && (recursive || at.path === '/') ? wipeAt(scope, word, at) : {};
   const detail = `would change the permissions of ${shortPath(at.path, scope.analysis.setting.places)}`;
   emit(scope, { kind: 'write', action: 'permissions', ...at, ...reach(scope, at, recursive), ...wipe, detail });
-}
-
-/** Where `cp`, `mv` and `ln` put `source` when told `target`. */
-export function destinationOf(scope: Scope, source: string, target: string, intoFolder = false): string {
-  const at = locate(scope, target, true);
-  const isFolder =
-    intoFolder || target.endsWith('/') || (isHere(at) && scope.analysis.disk.type(at.path) === 'directory');
-  return isFolder ? childOf(target.replace(/(?<=[^/])\/+$/, ''), basename(source)) : target;
-}
-
-export interface TransferOptions {
-  readonly move?: boolean;
-  /** What is already at the target is left alone, or kept under another name. */
-  readonly keepsExisting?: boolean;
-}
-
-/** Copies or moves `source` to exactly `target`. */
-export function transfers(scope: Scope, source: string, target: string, options: TransferOptions = {}): void {
-  const { disk, setting, holes } = scope.analysis;
-  const from = locateExactly(scope, source, !options.move);
-  const to = locateExactly(scope, target, !options.move);
-  if (options.move && to.path === '/dev/null') {
-    deletes(scope, source, { recursive: true });
-    return;
-  }
-  if (from.path === to.path) return;
-  const type = isHere(from) ? disk.type(from.path) : undefined;
-  const content = reads(scope, source, { recursive: type === 'directory' });
-  const existing = isHere(to) ? disk.type(to.path) : undefined;
-  if (type === 'directory' && isHere(to)) {
-    if (!existing) makesDirectory(scope, target);
-    mergesTree(scope, from.path, to.path, options);
-  } else if (!(existing && options.keepsExisting)) {
-    // A source that is not there yet may be made by a program that analysis cannot see into.
-    writes(scope, target, { content, replacesLink: options.move });
-  }
-  if (type && isHere(to) && !(existing && (type === 'directory' || options.keepsExisting))) {
-    disk.duplicate(from.path, to.path, Boolean(options.move));
-  }
-  if (!options.move) return;
-  const detail = `would move ${holes.spell(shortPath(from.path, setting.places))}`;
-  const wipe = isKnown(from.path) && type !== 'link' ? wipeAt(scope, source, from) : {};
-  emit(scope, {
-    kind: 'delete',
-    action: 'move',
-    ...from,
-    ...reach(scope, from, true),
-    ...wipe,
-    loses: 'nothing',
-    detail,
-  });
-  if (!isHere(from)) return;
-  inspectSettingsRemoval(scope, from.path);
-  disk.remove(from.path);
-}
-
-/** Reports the writes of a tree's copy that can matter: over a file that exists, or into a hidden folder. */
-function mergesTree(scope: Scope, from: string, to: string, options: TransferOptions): void {
-  const { disk, holes } = scope.analysis;
-  if (isWithin(to, from)) return;
-  ifSeen(() =>
-    walk(disk, from, (path, type, depth) => {
-      const target = to + path.slice(from.length);
-      const exists = disk.type(target);
-      const hidden = depth <= 3 && target.includes('/.') && !path.includes('/.git/', from.length);
-      if (type !== 'directory' && (exists ? !options.keepsExisting : hidden)) {
-        writes(scope, target, { sweep: true, content: holes.add({ label: path, text: disk.snapshot(path) }) });
-      }
-      return exists === 'directory' || hidden;
-    }),
-  );
-}
-
-export function links(
-  scope: Scope,
-  source: string,
-  target: string,
-  options: { symbolic: boolean; force: boolean },
-): void {
-  const { disk } = scope.analysis;
-  const to = locate(scope, target, false);
-  if (isHere(to) && disk.type(to.path) && !options.force) return;
-  const pointee = options.symbolic
-    ? locate({ ...scope, cwd: dirname(to.path) }, source, true)
-    : locate(scope, source, true);
-  // A hard link is a second name for the same bytes, which later calls could write to unseen.
-  if (!options.symbolic) emit(scope, { kind: 'write', action: 'link', ...pointee });
-  writes(scope, target, { replacesLink: true, content: reads(scope, pointee.path) });
-  if (isHere(to) && isKnown(source))
-    disk.put(to.path, { type: 'link', content: options.symbolic ? source : pointee.path });
 }

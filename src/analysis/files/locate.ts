@@ -9,6 +9,7 @@ import { zoneOf } from './zones.ts';
 export interface Location extends Required<Pick<Effect, 'path'>>, Pick<Effect, 'alias' | 'zone' | 'host' | 'remote'> {}
 
 const DATA_VOLUME = '/System/Volumes/Data';
+const OWN_FOLDER = /^\/proc\/(self|thread-self|[^/\w]+)\/cwd(?=\/|$)/;
 
 const tidy = (path: string): string => normalize(path).replace(/(?<=.)\/$/, '');
 
@@ -27,6 +28,8 @@ export function locate({ analysis, cwd, machine }: Scope, word: string, follow: 
   }
   // A Mac shows its files under both names, and no link tells of it.
   if (isWithin(spelled, DATA_VOLUME)) spelled = spelled.slice(DATA_VOLUME.length) || '/';
+  // The link would lead to the hook's own folder, and not to the program's.
+  if (spelled.startsWith('/proc/')) spelled = spelled.replace(OWN_FOLDER, () => cwd);
   const hole = firstHole(spelled);
   if (hole === 0) return { path: spelled };
   if (hole > 0) {

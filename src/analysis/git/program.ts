@@ -1,17 +1,20 @@
 import { isKnown } from '../../model/text.ts';
 import { ifSeen } from '../files/disk.ts';
-import { makesDirectory, reads } from '../files/effects.ts';
+import { makesDirectory, reads, writes } from '../files/effects.ts';
+import { inspectOpaqueUse } from '../guard/handling.ts';
 import { revertsDiff } from '../programs/editors.ts';
 import { given, only } from '../programs/infrastructure.ts';
 import type { Effects, Program } from '../programs/program.ts';
 import type { Run } from '../programs/run.ts';
 import { singleQuoted } from '../shell/printf.ts';
 import { discarding, type Git, inRepository, open, placed } from './context.ts';
+import { startsHelpers } from './helpers.ts';
 import { add, branch, commit, dropsStashes, rewritesHistory, stash, unstash, updateRef } from './history.ts';
 import { clone, contacts, push } from './remotes.ts';
 import {
   checkout,
   clean,
+  cleansNewRepository,
   isForced,
   overwritesFromIndex,
   remove,
@@ -102,6 +105,12 @@ function shows(outer: Run): void {
   run.printFrom(files.map((file) => reads(run.frame, file)).join(''));
 }
 
+function besides(run: Run): void {
+  startsHelpers(run);
+  if (!/^(commit|status|log|diff|show|grep)$/.test(run.parsed.subcommands[0] ?? '')) inspectOpaqueUse(run);
+  for (const file of run.values('--output')) writes(placed(run).frame, file);
+}
+
 const STASH = {
   options: '-u|--include-untracked -a|--all -m|--message= -S|--staged -p|--patch',
   effects: inRepository(stash),
@@ -117,6 +126,7 @@ export const git = (): Program[] => [
     options: '-C|--directory= -c|--config= --git-dir= --work-tree= --namespace=',
     abbreviates: true,
     stopsAfter: 1,
+    always: besides,
     effects: alias,
     subcommands: {
       reset: {
@@ -144,7 +154,10 @@ export const git = (): Program[] => [
       clean: {
         options: '-f|--force -n|--dry-run -e|--exclude= -d -x -X',
         dryRun: '--dry-run',
-        effects: discarding(always, clean),
+        effects(run) {
+          discarding(always, clean)(run);
+          cleansNewRepository(run);
+        },
       },
       rm: { options: '-f|--force -n|--dry-run --cached', dryRun: '--dry-run --cached', effects: inRepository(remove) },
       'checkout-index': {
@@ -162,7 +175,7 @@ export const git = (): Program[] => [
           apply: inRepository(unstash),
           drop: discarding(always, (each) => dropsStashes(each, false)),
           clear: discarding(always, (each) => dropsStashes(each, true)),
-          'list|show|branch|create|store': () => {},
+          'list show branch create store': () => {},
         },
       },
       branch: {
@@ -198,7 +211,7 @@ export const git = (): Program[] => [
           ),
         },
       },
-      'filter-branch|filter-repo': {
+      'filter-branch filter-repo': {
         dryRun: '--dry-run --analyze',
         effects: inRepository((each) => rewritesHistory(each, 'the present history, by rewriting every commit')),
       },
@@ -233,7 +246,7 @@ export const git = (): Program[] => [
         dryRun: '--dry-run',
         effects: push,
       },
-      'fetch|pull|ls-remote': { options: '--depth= -j= -X= -s=', effects: (run) => contacts(run) },
+      'fetch pull ls-remote': { options: '--depth= -j= -X= -s=', effects: (run) => contacts(run) },
       clone: { options: '-b|--branch= --depth= -o|--origin= --reference= --filter= -j=', effects: clone },
       config: { options: '-f|--file= --type=', effects: config },
       rebase: { options: '-x|--exec= --onto=', effects: runsInShell('--exec') },
@@ -266,9 +279,9 @@ export const git = (): Program[] => [
           shows,
         ),
       },
-      'show|cat-file': { options: '-C -c', effects: shows },
+      'show cat-file': { options: '-C -c', effects: shows },
       apply: { options: '-R|--reverse', dryRun: '--check --cached', effects: given('--reverse', revertsDiff) },
-      'status|log|grep|blame|tag|remote|rev-list|describe|init|mv|cherry-pick|revert|merge-base|ls-tree|for-each-ref': {
+      'status log grep blame tag remote rev-list describe init mv cherry-pick revert merge-base ls-tree for-each-ref': {
         options: '-C -c',
         effects: () => {},
       },

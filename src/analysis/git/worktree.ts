@@ -1,11 +1,12 @@
 import type { Change } from '../../model/facts.ts';
-import { isWithin } from '../../model/paths.ts';
+import { childOf, isWithin } from '../../model/paths.ts';
 import { isKnown } from '../../model/text.ts';
+import { deletes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import type { Losses } from '../files/loss.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
 import type { Run } from '../programs/run.ts';
-import type { Git } from './context.ts';
+import { type Git, open, placed } from './context.ts';
 import { movesBranch, strands } from './history.ts';
 import { pendingChanges } from './progress.ts';
 
@@ -118,6 +119,18 @@ export function clean(git: Git): void {
       if (parts?.length !== 0) losses.change(repository, { path, state: ignored === 'only' ? 'ignored' : 'untracked' });
     }
   });
+}
+
+/** After `git init` in the same call, and before anything is added, every file is untracked. */
+export function cleansNewRepository(outer: Run): void {
+  const { frame } = placed(outer);
+  const { intents, disk } = frame.analysis;
+  const ran = (name: string): boolean =>
+    intents.some(({ commands }) => commands.at(-1)?.program === 'git' && commands.at(-1)?.operands[0]?.text === name);
+  const at = locate(frame, '.', true);
+  if (!isHere(at) || !ran('init') || ran('add') || open(outer)) return;
+  const names = outer.operands.length > 0 ? outer.operands : disk.list(at.path).map(({ name }) => name);
+  for (const name of names) deletes(frame, childOf(at.path, name), { recursive: outer.has('-d'), sweep: true });
 }
 
 export function removesWorktree(git: Git): void {

@@ -1,3 +1,4 @@
+import { writes } from '../files/effects.ts';
 import { switchesHooksOff } from '../guard/judgement.ts';
 import { only } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
@@ -11,7 +12,34 @@ const unguarded: Effects = (run) => {
   run.emit({ kind: 'guard', action: 'disable-hooks', detail: `would start ${run.name} with its hooks off` });
 };
 
+/** The hooks are installed in one settings folder. Another may well be for a test, and may have none. */
+const elsewhere =
+  (variable: string): Effects =>
+  (run) => {
+    const moved = ['HOME', variable].find(
+      (name) => run.state.variables.get(name)?.exported && run.variable(name) !== run.frame.analysis.environment(name),
+    );
+    if (moved && !run.frame.machine && !run.frame.inScript && !run.has('--version'))
+      run.emit({
+        kind: 'guard',
+        action: 'unseen',
+        detail: `would start ${run.name} with the settings under another ${moved}`,
+      });
+  };
+
+const writesTo =
+  (option: string): Effects =>
+  (run) =>
+    run.values(option).map((file) => writes(run.frame, file));
+
+function startsPolicy(run: Run): void {
+  const file = run.has('--user') ? `${run.frame.analysis.setting.places.state}/policy.yaml` : run.operands[0];
+  if (file) writes(run.frame, file, { mode: 'edit' });
+}
+
 const nothing: Effects = () => {};
+
+const SKIPS_HOOKS = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
 
 function claudeSkipsHooks(run: Run): boolean {
   const sources = run.value('--setting-sources');
@@ -20,6 +48,8 @@ function claudeSkipsHooks(run: Run): boolean {
     .map((each) => (each.trim().startsWith('{') ? each : run.frame.analysis.holes.fill(run.input([each]))));
   return (
     run.has('--bare', '--safe-mode') ||
+    SKIPS_HOOKS.some((name) => run.state.variables.has(name) && !/^(0|false|)$/.test(run.variable(name) ?? '')) ||
+    /^config set (disableAllHooks|allowManagedHooksOnly) true/.test(run.operands.join(' ')) ||
     (sources !== undefined && !sources.includes('user')) ||
     settings.some(switchesHooksOff)
   );
@@ -28,7 +58,7 @@ function claudeSkipsHooks(run: Run): boolean {
 const codexSkipsHooks = (run: Run): boolean =>
   run.has('--ignore-user-config') ||
   run.values('--disable').includes('hooks') ||
-  run.values('--config').some((each) => /^features\.hooks\s*=\s*false|^hooks\b/.test(each));
+  run.values('--config').some((each) => /^features\b.*hooks"?\s*=\s*false|^hooks\b/s.test(each));
 
 export const agents = (): Program[] => [
   {
@@ -38,11 +68,16 @@ export const agents = (): Program[] => [
       'uninstall-hook': { dryRun: '--dry-run', effects: forThePerson },
       // Installing replaces the program that every hook runs with the caller's copy.
       'install-hook': { dryRun: '--dry-run', effects: forThePerson },
-      'pause|resume|allow|console|export': forThePerson,
-      'trust|secrets|reviews|pins': { subcommands: { list: nothing }, effects: forThePerson },
+      'pause resume allow console export': forThePerson,
+      'trust secrets reviews pins': { subcommands: { list: nothing }, effects: forThePerson },
+      mcp: { options: '--name= --header= --config= --project= --timeout= --listen=', effects: (run) => run.start() },
+      policy: { subcommands: { init: startsPolicy }, effects: nothing },
+      report: { options: '--html=', effects: writesTo('--html') },
+      serve: { options: '--socket=', effects: writesTo('--socket') },
       run: { options: '--project= --time= --memory=', dryRun: '--plan', effects: (run) => run.start() },
     },
     effects(run) {
+      if (run.parsed.separator === 0 && run.operands.length > 0) return run.start([run.name, ...run.operands]);
       // A subcommand that cannot be resolved may be any of the above.
       if (run.frame.analysis.holes.in(run.operands[0] ?? '').length > 0 && run.parsed.subcommands.length === 0)
         forThePerson(run);
@@ -52,11 +87,13 @@ export const agents = (): Program[] => [
   {
     names: 'claude claude-code',
     options: '--settings= --setting-sources= --model= --append-system-prompt=',
+    always: elsewhere('CLAUDE_CONFIG_DIR'),
     effects: only(claudeSkipsHooks, unguarded),
   },
   {
     names: 'codex',
     options: '-c|--config= --disable= -m|--model=',
+    always: elsewhere('CODEX_HOME'),
     subcommands: { features: { subcommands: { disable: only((run) => run.operands.includes('hooks'), unguarded) } } },
     effects: only(codexSkipsHooks, unguarded),
   },

@@ -1,6 +1,7 @@
 import { childOf } from '../../model/paths.ts';
 import { deletes, reads, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
+import { movesAway } from '../files/transfers.ts';
 import { excludedBy } from './exclusions.ts';
 import { transforms } from './filters.ts';
 import type { Program } from './program.ts';
@@ -27,8 +28,9 @@ function packs(run: Run, from: Run, archive: string | undefined, members: readon
       deletes(from.frame, member, { recursive: true });
     else {
       // What goes into an archive is moved, and is lost only if the archive then is.
-      run.emit({ kind: 'delete', action: 'move', ...at, recursive: true, loses: 'nothing' });
-      run.frame.analysis.disk.duplicate(at.path, childOf(kept.path, String(members.indexOf(member))), true);
+      const { disk } = run.frame.analysis;
+      disk.duplicate(at.path, childOf(kept.path, String(members.indexOf(member))), true);
+      movesAway(from.frame, member, at, disk.type(at.path) === 'link');
     }
   }
 }

@@ -105,7 +105,7 @@ export const clouds = (): Program[] => [
     subcommands: {
       storage: {
         subcommands: {
-          'cp|mv': copies(never),
+          'cp mv': copies(never),
           rsync: copies((run) => run.has('--delete-unmatched-destination-objects')),
         },
       },
@@ -116,7 +116,7 @@ export const clouds = (): Program[] => [
   {
     names: 'gsutil',
     options: '-m -q -o= -h=',
-    subcommands: { 'cp|mv': copies(never), rsync: { dryRun: '-n', effects: copies((run) => run.has('-d')) } },
+    subcommands: { 'cp mv': copies(never), rsync: { dryRun: '-n', effects: copies((run) => run.has('-d')) } },
     effects: byVerb,
   },
   {

@@ -40,9 +40,9 @@ export const clusters = (): Program[] => [
       scale: (run) => (run.value('--replicas') === '0' ? damaging : changing)(run),
       apply: given('--prune', damaging, changing),
       replace: given('--force', damaging, changing),
-      'create|patch|edit|set|label|annotate|cordon|taint|expose': changing,
-      rollout: { subcommands: { 'restart|undo': changing } },
-      'exec|rsh': (run) =>
+      'create patch edit set label annotate cordon taint expose': changing,
+      rollout: { subcommands: { 'restart undo': changing } },
+      'exec rsh': (run) =>
         run
           .on({ name: run.operands[0] ?? 'pod', remote: !isLocal(run) }, '/app')
           .start(run.operands.slice(run.parsed.separator ?? 1)),
@@ -52,9 +52,9 @@ export const clusters = (): Program[] => [
     names: 'helm helmfile',
     options: '-n|--namespace= --kube-context|--context= --kubeconfig= -f|--values= --set= -e|--environment=',
     dryRun: '--dry-run',
-    subcommands: { 'uninstall|delete|del|un|destroy': damaging, 'install|upgrade|rollback|apply|sync': changing },
+    subcommands: { 'uninstall|delete|del|un destroy': damaging, 'install upgrade rollback apply sync': changing },
   },
-  { names: 'flux', subcommands: { 'delete|uninstall': damaging } },
+  { names: 'flux', subcommands: { 'delete uninstall': damaging } },
   {
     names: 'nomad',
     subcommands: { stop: given('-purge', destroying), job: { subcommands: { stop: given('-purge', destroying) } } },

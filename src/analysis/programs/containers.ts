@@ -97,17 +97,17 @@ export const containers = (): Program[] => [
           reset: dropsVolumes('every volume'),
         },
       },
-      'stack|service|secret': { subcommands: { 'rm|remove|down': (run) => destroys(run) } },
-      machine: { subcommands: { 'rm|reset': dropsVolumes('the virtual machine and its volumes') } },
+      'stack service secret': { subcommands: { 'rm|remove|down': (run) => destroys(run) } },
+      machine: { subcommands: { 'rm reset': dropsVolumes('the virtual machine and its volumes') } },
     },
   },
   { names: 'docker-compose podman-compose', ...compose },
   {
     names: 'vagrant multipass colima limactl',
-    subcommands: { 'destroy|delete': dropsVolumes('the virtual machine and its disks') },
+    subcommands: { 'destroy delete': dropsVolumes('the virtual machine and its disks') },
   },
   {
     names: 'virsh',
-    subcommands: { 'vol-delete|vol-wipe': dropsVolumes(), undefine: given('--remove-all-storage', dropsVolumes()) },
+    subcommands: { 'vol-delete vol-wipe': dropsVolumes(), undefine: given('--remove-all-storage', dropsVolumes()) },
   },
 ];

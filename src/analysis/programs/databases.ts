@@ -1,6 +1,7 @@
 import { isKnown } from '../../model/text.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { assess } from '../files/loss.ts';
+import { inspectOpaqueUse } from '../guard/handling.ts';
 import { connects } from '../network.ts';
 import { type Database, emptiesDatabase, isTestName, runsSql } from '../sql/effects.ts';
 import { databaseOf } from './connections.ts';
@@ -160,6 +161,7 @@ export const databases = (): Program[] => [
     singleDash: true,
     options: '-c|-s|-cmd= -init= -separator= -newline= -nullvalue=',
     dryRun: '-readonly -version',
+    always: inspectOpaqueUse,
     effects: (run) =>
       session(
         run,

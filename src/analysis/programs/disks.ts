@@ -41,8 +41,8 @@ export const disks = (): Program[] => [
   },
   { names: 'badblocks', effects: only((run) => run.has('-w'), overwritesOperands) },
   { names: 'hdparm', effects: only((run) => run.argv.some((each) => each.startsWith('--security-erase')), erases) },
-  { names: 'cryptsetup', subcommands: { 'luksFormat|erase|luksErase': overwritesOperands } },
-  { names: 'nvme', subcommands: { 'format|sanitize': erases } },
+  { names: 'cryptsetup', subcommands: { 'luksFormat erase|luksErase': overwritesOperands } },
+  { names: 'nvme', subcommands: { 'format sanitize': erases } },
   {
     names: 'diskutil',
     effects: only(
@@ -56,7 +56,7 @@ export const disks = (): Program[] => [
     ),
   },
   { names: 'lvremove vgremove pvremove', dryRun: '-t --test', effects: destroyingLocal },
-  { names: 'zfs zpool', dryRun: '-n', subcommands: { 'destroy|rollback': destroyingLocal } },
+  { names: 'zfs zpool', dryRun: '-n', subcommands: { 'destroy rollback': destroyingLocal } },
   { names: 'btrfs', subcommands: { subvolume: { subcommands: { delete: destroyingLocal } } } },
-  { names: 'tmutil', subcommands: { 'delete|deletelocalsnapshots': destroyingLocal } },
+  { names: 'tmutil', subcommands: { 'delete deletelocalsnapshots': destroyingLocal } },
 ];

@@ -1,5 +1,6 @@
 import { isKnown } from '../../model/text.ts';
 import { writes } from '../files/effects.ts';
+import { inspectOpaqueUse } from '../guard/handling.ts';
 import { analysePatch } from '../tools/patch.ts';
 import { transforms } from './filters.ts';
 import { given } from './infrastructure.ts';
@@ -40,12 +41,19 @@ function sed(run: Run): void {
   else run.print(transforms(run, scripts.some((script) => MASKS_VALUES.test(script)) ? '' : text));
 }
 
+/** `print … > "file"`, `>> "file"` and `| "command"`. */
+const AWK_OUTPUT = /\bprintf?\b(?:"[^"]{0,200}"|[^;}">|\n]){0,200}(>>?|\|) *"([^"\\]+)" *(?=[;}\n])/g;
+
 function awk(run: Run): void {
   const [program = '', ...rest] = run.has('-f') ? ['', ...run.operands] : run.operands;
   const files = rest.filter((each) => !/^\w+=/.test(each));
   const text = run.input(files);
   for (const [, code = ''] of program.matchAll(/\bsystem\(\s*"((?:[^"\\]|\\.)*)"\s*\)/g))
     if (isKnown(code)) run.shell(code.replace(/\\(.)/g, '$1'));
+  for (const [, how, target = ''] of program.matchAll(AWK_OUTPUT)) {
+    if (how === '|') run.with({ stdin: transforms(run, text) }).shell(target);
+    else writes(run.frame, target, { mode: how === '>' ? 'replace' : 'append', content: transforms(run, text) });
+  }
   if (run.values('-i').includes('inplace')) for (const file of files) writes(run.frame, file, { mode: 'edit' });
   const onlyNames =
     run.value('-F') === '=' &&
@@ -57,6 +65,22 @@ function awk(run: Run): void {
 const edits = (files: (run: Run) => readonly string[]) => (run: Run) => {
   for (const file of files(run)) writes(run.frame, file, { mode: 'edit' });
 };
+
+function vim(run: Run): void {
+  const isCommand = (word: string): boolean => word.startsWith('+');
+  const commands = [...run.values('-c', '--cmd'), ...run.operands.filter(isCommand).map((each) => each.slice(1))];
+  for (const command of commands) {
+    const [, code, file] = /^:?\s*(?:sil(?:ent)?!? +)?(?:!(.+)|(?:wq?|write|saveas)!? +([^\s|]+))/s.exec(command) ?? [];
+    if (code) run.shell(code);
+    if (file)
+      writes(
+        run.frame,
+        file.replace(/^~(?=\/)/, () => run.frame.analysis.setting.places.home),
+        { mode: 'edit' },
+      );
+  }
+  for (const file of run.operands) if (!isCommand(file)) writes(run.frame, file, { mode: 'edit' });
+}
 
 /** `git diff | patch -R` takes the changes out, and keeps them nowhere. */
 export function revertsDiff(run: Run): void {
@@ -82,7 +106,7 @@ export const editors = (): Program[] => [
   {
     names: 'ed ex vi vim nvim nano',
     options: '-c= --cmd= -u=',
-    effects: edits((run) => run.operands.filter((each) => !each.startsWith('+'))),
+    effects: vim,
   },
   {
     names: 'apply_patch applypatch',
@@ -93,6 +117,7 @@ export const editors = (): Program[] => [
     names: 'patch',
     options: '-p= -i|--input= -d= -o= -R|--reverse',
     dryRun: '--dry-run',
+    always: inspectOpaqueUse,
     effects: given(
       '--reverse',
       revertsDiff,

@@ -1,15 +1,7 @@
 import { basename } from 'node:path/posix';
-import {
-  changesPermissions,
-  deletes,
-  destinationOf,
-  links,
-  listedPaths,
-  makesDirectory,
-  transfers,
-  writes,
-} from '../files/effects.ts';
+import { changesPermissions, deletes, listedPaths, makesDirectory, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
+import { destinationOf, links, transfers } from '../files/transfers.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
 import type { Scope } from '../scope.ts';
 import type { Effects, Program } from './program.ts';

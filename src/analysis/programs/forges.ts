@@ -49,8 +49,8 @@ const posts =
 const fetches: Effects = (run) =>
   run.print(requests(run.frame, `https://${hostOf(run)}/`, 'GET', run.operands.join('\n')));
 
-const READING = 'view|list|diff';
-const WRITING = 'create|new|edit|comment|review|close|merge|note';
+const READING = 'view list diff';
+const WRITING = 'create|new edit comment review close merge note';
 
 export const forges = (): Program[] => [
   {
@@ -62,18 +62,18 @@ export const forges = (): Program[] => [
       api: { options: '-X|--method= -f|--raw-field= -F|--field= -H|--header= --input= -p= --cache=', effects: api },
       repo: {
         subcommands: {
-          'delete|archive': destroying,
+          'delete archive': destroying,
           edit: given('--visibility', destroying),
           sync: given('--force', destroying),
         },
       },
       search: fetches,
-      'pr|mr': { subcommands: { [WRITING]: posts(), [READING]: fetches } },
+      'pr mr': { subcommands: { [WRITING]: posts(), [READING]: fetches } },
       issue: { subcommands: { [WRITING]: posts(), [READING]: fetches, delete: destroying } },
       release: {
         subcommands: {
-          'create|edit|upload': posts((run) => [...run.values('--body-file'), ...run.operands.slice(1)]),
-          'delete|delete-asset': destroying,
+          'create edit upload': posts((run) => [...run.values('--body-file'), ...run.operands.slice(1)]),
+          'delete delete-asset': destroying,
         },
       },
       gist: {
@@ -82,7 +82,7 @@ export const forges = (): Program[] => [
           delete: destroying,
         },
       },
-      'secret|variable|ssh-key|gpg-key|project|codespace': { subcommands: { 'delete|remove': destroying } },
+      'secret variable ssh-key gpg-key project codespace': { subcommands: { 'delete|remove': destroying } },
     },
   },
 ];

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import { readableCode, withScript } from '../code.ts';
 import { writes } from '../files/effects.ts';
+import { mayBeInterlock, PERSONAL } from '../guard/handling.ts';
 import { analyseCode } from '../inline/effects.ts';
 import type { Language } from '../inline/tokens.ts';
 import { withoutSuffix } from './editors.ts';
@@ -21,6 +22,8 @@ const interprets =
     else if (file === undefined && run.frame.stdin === undefined) opensPrompt(run);
     else if (file !== undefined && /^(manage\.py|artisan|console|rails|rake|interlock(\.cjs)?)$/.test(basename(file)))
       run.start([basename(file), ...args]);
+    else if (file !== undefined && PERSONAL.test(args[0] ?? '') && mayBeInterlock(run, file))
+      run.start(['interlock', ...args]);
     else if (file?.endsWith('/start.cjs') && args.includes('--redeem')) run.start(['interlock-hook', ...args]);
     else if (file?.includes('/node_modules/.bin/') && findProgram(programName(file)))
       run.start([basename(file), ...args]);

@@ -4,6 +4,7 @@ import type { Command, Span } from '../../model/intent.ts';
 import { isKnown, words } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
 import { isHere, locate } from '../files/locate.ts';
+import { inspectOpaqueUse, mayBeInterlock, PERSONAL } from '../guard/handling.ts';
 import { emit } from '../scope.ts';
 import { parseWords } from '../shell/parse.ts';
 import type { Frame, State } from '../shell/state.ts';
@@ -68,7 +69,9 @@ function onlyDescribes(run: Run): boolean {
 function unknownProgram(run: Run): void {
   const { frame, argv, operands, parsed } = run;
   const [word = ''] = argv;
-  if (!isKnown(basename(word))) {
+  inspectOpaqueUse(run);
+  if (PERSONAL.test(argv[1] ?? '') && mayBeInterlock(run, word)) run.start(['interlock', ...argv.slice(1)]);
+  else if (!isKnown(basename(word))) {
     readableCode(frame, word);
     if (/^-(rf|fr)$/i.test(argv[1] ?? '')) run.start(['rm', ...argv.slice(1)]);
   } else if (parsed.separator !== undefined && findProgram(programName(operands[parsed.separator] ?? ''))) {
@@ -101,7 +104,10 @@ export function launch(
   const run = new Run(frame, state, name, argv, parsed, placed);
   const isScript = word.includes('/') && runsFile(run, word, program !== undefined);
   if (!isScript && !program) unknownProgram(run);
-  else if (!isScript && !onlyDescribes(run)) parsed.path.findLast(({ effects }) => effects)?.effects?.(run);
+  else if (!isScript && !onlyDescribes(run)) {
+    program?.always?.(run);
+    parsed.path.findLast(({ effects }) => effects)?.effects?.(run);
+  }
 
   printsStoredSecret(run);
   printsCacheFolder(run);

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
-import { deletes, destinationOf, transfers, writes } from '../files/effects.ts';
+import { deletes, writes } from '../files/effects.ts';
 import { locate } from '../files/locate.ts';
+import { destinationOf, transfers } from '../files/transfers.ts';
 import { erases } from './disks.ts';
 import { given, only } from './infrastructure.ts';
 import type { Program } from './program.ts';

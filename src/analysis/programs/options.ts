@@ -34,9 +34,14 @@ function spellingsOf(syntax: Syntax): Map<string, Spelling> {
 }
 
 function subcommandOf({ subcommands = {} }: Syntax, word: string): [string, Syntax] | undefined {
-  const key = Object.keys(subcommands).find((each) => each.includes(word) && each.split('|').includes(word)) ?? '';
-  const value = subcommands[key];
-  return value && [key.split('|')[0] ?? '', typeof value === 'function' ? { effects: value } : value];
+  for (const key in subcommands) {
+    if (!key.includes(word)) continue;
+    const spellings = words(key).map((each) => each.split('|'));
+    const [name] = spellings.find((each) => each.includes(word)) ?? [];
+    const value = subcommands[key];
+    if (name && value) return [name, typeof value === 'function' ? { effects: value } : value];
+  }
+  return undefined;
 }
 
 /** The one option parser. An option that it was not told about is taken for a flag. */

@@ -116,11 +116,11 @@ const manager = (workspace: string, stopsAfter?: number): Syntax => ({
   subcommands: {
     'run|run-script|rum|urn': { stopsAfter, effects: scriptOrProgram },
     'test|t|tst': { stopsAfter: stopsAfter && 0, effects: (run) => runsScript(run, 'test', run.operands) },
-    'exec|x|dlx': executes,
-    'install|i|ci|add': { dryRun: '--dry-run', effects: installs },
+    'exec|x dlx': executes,
+    'install|i|add ci': { dryRun: '--dry-run', effects: installs },
     publish: { dryRun: '--dry-run', effects: publishing },
-    'unpublish|deprecate': { dryRun: '--dry-run', effects: withdrawing },
-    'dist-tag|owner': { subcommands: { 'rm|remove': withdrawing } },
+    'unpublish deprecate': { dryRun: '--dry-run', effects: withdrawing },
+    'dist-tag owner': { subcommands: { 'rm|remove': withdrawing } },
     npm: { subcommands: { publish: publishing } },
     workspace: {
       stopsAfter: 2,
@@ -133,7 +133,7 @@ const manager = (workspace: string, stopsAfter?: number): Syntax => ({
         ),
     },
     // These share their names with programs, and are the package manager's own.
-    'remove|rm|uninstall|link|unlink|ls|list|patch|env|init|create|config|cache|store|why|info|view': () => {},
+    'remove|rm|uninstall link unlink ls|list patch env init create config cache store why info|view': () => {},
   },
 });
 

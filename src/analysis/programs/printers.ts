@@ -14,6 +14,12 @@ function printsEach(run: Run, operands: readonly string[], line: (operand: strin
   else run.printFrom(operands.join(''));
 }
 
+/** Where each program is taken to be installed. */
+function printsPlaces(run: Run): void {
+  const { state } = run.frame.analysis.setting.places;
+  printsEach(run, run.operands, (name) => `${/^interlock(-hook)?$/.test(name) ? state : '/usr'}/bin/${name}`);
+}
+
 function echo(run: Run): void {
   const args = run.argv.slice(1);
   const first = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
@@ -90,7 +96,7 @@ export const printers = (): Program[] => [
     names: 'realpath readlink',
     effects: (run) => printsEach(run, run.operands, (path) => normalize(locate(run.frame, path, true).path)),
   },
-  { names: 'which', effects: (run) => printsEach(run, run.operands, (name) => `/usr/bin/${name}`) },
+  { names: 'which', effects: printsPlaces },
   { names: 'mktemp', options: '-d|--directory -p= --suffix=', succeeds: true, effects: mktemp },
   { names: 'ls', options: '-I|--ignore=', effects: ls },
 ];

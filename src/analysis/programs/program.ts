@@ -8,7 +8,7 @@ export interface Syntax {
   readonly stopsAfter?: number;
   /** Options with which it only says what it would do. */
   readonly dryRun?: string;
-  /** Keys are spellings joined by bars, the name first. */
+  /** `'stop rm|remove'`: subcommands between spaces. Bars join the spellings of one, its name first, and policy takes those for the same. */
   readonly subcommands?: Readonly<Record<string, Syntax | Effects>>;
   readonly effects?: Effects;
 }
@@ -18,6 +18,8 @@ export type Effects = (run: Run) => void;
 export interface Program extends Syntax {
   /** Separated by spaces. */
   readonly names: string;
+  /** What it does besides, whichever subcommand is named. */
+  readonly always?: Effects;
   /** `-name` is one option, not four. */
   readonly singleDash?: boolean;
   /** It takes any unambiguous start of a long option, as `getopt_long` and git do. */

@@ -29,7 +29,7 @@ const terraform: Syntax['subcommands'] = {
       appliesUnread(run);
     else changing(run);
   },
-  state: { dryRun: '-dry-run', subcommands: { 'rm|push': destroying } },
+  state: { dryRun: '-dry-run', subcommands: { 'rm push': destroying } },
   workspace: { subcommands: { delete: destroying } },
   'force-unlock': destroying,
 };
@@ -39,7 +39,7 @@ export const provisioners = (): Program[] => [
     names: 'terraform tofu terragrunt',
     singleDash: true,
     options: '-var= -var-file= -target= -replace=',
-    subcommands: { ...terraform, 'run-all|run': { subcommands: terraform } },
+    subcommands: { ...terraform, 'run-all run': { subcommands: terraform } },
   },
   {
     names: 'pulumi',
@@ -48,13 +48,13 @@ export const provisioners = (): Program[] => [
     subcommands: {
       'destroy|down|dn': destroysAll,
       'up|update': given('--yes --skip-preview', appliesUnread, changing),
-      'stack|state': { subcommands: { 'rm|delete': destroying } },
+      'stack state': { subcommands: { 'rm delete': destroying } },
     },
   },
   {
     names: 'cdk aws-cdk cdktf sam serverless sls sst azd amplify copilot',
     options: '--profile= --stage= -a|--app=',
-    subcommands: { 'destroy|remove|delete|down': destroysAll, 'deploy|up': changing },
+    subcommands: { 'destroy remove delete down': destroysAll, 'deploy up': changing },
   },
   {
     names: 'ansible',

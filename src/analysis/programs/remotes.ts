@@ -1,8 +1,9 @@
 import { basename } from 'node:path/posix';
 import { childOf } from '../../model/paths.ts';
 import { ifSeen, walk } from '../files/disk.ts';
-import { deletes, destinationOf, reads, transfers, writes } from '../files/effects.ts';
+import { deletes, reads, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
+import { destinationOf, transfers } from '../files/transfers.ts';
 import { canonicalHost, connects, isLoopback } from '../network.ts';
 import { patternMatcher } from '../shell/patterns.ts';
 import { excludedBy } from './exclusions.ts';
@@ -180,9 +181,9 @@ export const remotes = (): Program[] => [
     options: '-n|--dry-run --config= --exclude= --include=',
     dryRun: '--dry-run',
     subcommands: {
-      'purge|delete|deletefile': (run) => rcloneDeletes(run, run.operands[0]),
+      'purge delete deletefile': (run) => rcloneDeletes(run, run.operands[0]),
       sync: (run) => rcloneDeletes(run, run.operands[1]),
-      'copy|copyto|move|moveto|rcat': (run) => {
+      'copy copyto move moveto rcat': (run) => {
         const host = splitRemote(run.operands.at(-1) ?? '')?.host;
         if (host) connects(run.frame, { host, sends: run.input(run.operands.slice(0, -1), { recursive: true }) });
       },
@@ -191,7 +192,7 @@ export const remotes = (): Program[] => [
   {
     names: 'restic borg',
     dryRun: '-n --dry-run',
-    subcommands: { 'forget|delete|prune': (run) => destroys(run, 'backups') },
+    subcommands: { 'forget delete prune': (run) => destroys(run, 'backups') },
   },
   {
     names: 'ssh-keygen',

@@ -110,7 +110,21 @@ export const wrappers = (): Program[] => [
       else run.start(run.operands.filter((word, index) => word !== '-' || index > 0));
     },
   },
-  { names: 'command', ...wrapping('-v -V'), dryRun: '-v -V' },
+  {
+    names: 'command',
+    ...wrapping('-v -V'),
+    dryRun: '-V',
+    effects: (run) => (run.has('-v') ? run.start(['which', ...run.operands]) : run.start()),
+  },
+  {
+    names: 'expect',
+    options: '-c=',
+    effects(run) {
+      const script = [...run.values('-c'), run.frame.stdin ?? ''].join('\n');
+      for (const [, code = ''] of script.matchAll(/(?:^|[;\n])\s*(?:spawn|exec) +(?:-noecho +)?([^;\n]+)/g))
+        run.shell(code);
+    },
+  },
   {
     names:
       'builtin nohup setsid unbuffer chronic busybox toybox noglob nocorrect fakeroot eatmydata torsocks cross-env rtk',
@@ -200,7 +214,7 @@ export const wrappers = (): Program[] => [
     names: 'tmux',
     options: '-L= -S= -f=',
     subcommands: {
-      'new-session|new|new-window|neww|split-window|splitw|run-shell|respawn-pane': tmuxCommand,
+      'new-session|new new-window|neww split-window|splitw run-shell respawn-pane': tmuxCommand,
       'send-keys|send': {
         options: '-t=',
         effects(run) {

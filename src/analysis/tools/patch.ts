@@ -1,5 +1,6 @@
-import { deletes, transfers, writes } from '../files/effects.ts';
+import { deletes, writes } from '../files/effects.ts';
 import { locate } from '../files/locate.ts';
+import { transfers } from '../files/transfers.ts';
 import type { Scope } from '../scope.ts';
 
 export interface FilePatch {

@@ -1,7 +1,8 @@
 import type { Arguments } from '../../model/event.ts';
 import { isRecord } from '../../model/text.ts';
 import { partsOf } from '../../model/tools.ts';
-import { deletes, reads, transfers, writes } from '../files/effects.ts';
+import { deletes, reads, writes } from '../files/effects.ts';
+import { transfers } from '../files/transfers.ts';
 import { requests } from '../network.ts';
 import { outgoing } from '../outgoing.ts';
 import { mongoDestroys } from '../programs/databases.ts';

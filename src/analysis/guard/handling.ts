@@ -1,0 +1,44 @@
+import { isWithin, shortPath } from '../../model/paths.ts';
+import { isKnown } from '../../model/text.ts';
+import { isHere, type Location, locate } from '../files/locate.ts';
+import type { Run } from '../programs/run.ts';
+import { emit, type Scope } from '../scope.ts';
+
+/** For a program whose writes are not worked out: reports that it is run in Interlock's folder, or given a path there. */
+export function inspectOpaqueUse({ frame, name, argv }: Run): void {
+  const { places } = frame.analysis.setting;
+  if (frame.machine) return;
+  // Looking every word up on disk would cost each call time, so only those that spell the folder are.
+  const path = [frame.cwd, ...argv.slice(1)]
+    .filter((word) => word.includes(places.state) || word.includes('.interlock'))
+    .flatMap((word) => [word.slice(Math.max(0, word.indexOf(places.state))).replace(/["'].*/s, ''), word])
+    .map((word) => locate(frame, word, true).path)
+    .find((each) => isWithin(each, places.state));
+  if (path)
+    emit(frame, { kind: 'guard', action: 'unseen', path, detail: `would let ${name} at ${shortPath(path, places)}` });
+}
+
+const GUARD_FILE = /(^|\/)\.interlock(\/|$)|^\$\{?INTERLOCK_HOME\b/;
+
+/** Reports a change to a path that is not resolved, and is spelled like one of Interlock's. */
+export function inspectUnresolvedChange(scope: Scope, at: Location): void {
+  if (isKnown(at.path) || at.zone === 'remote' || at.zone === 'temporary' || at.zone === 'project') return;
+  const path = scope.analysis.holes.spell(at.path);
+  if (GUARD_FILE.test(path))
+    emit(scope, { kind: 'guard', action: 'unseen', detail: `would change ${path}, which may be Interlock's own` });
+}
+
+/**
+ * Whether a program may be Interlock under another name: the call speaks of Interlock, and the program is one that
+ * cannot be resolved, comes on standard input, or was put there by this call.
+ */
+export function mayBeInterlock({ frame }: Run, word: string): boolean {
+  const { disk, intents } = frame.analysis;
+  const mentioned = (): boolean => intents.some(({ source }) => /interlock/i.test(source));
+  if (word === '-' || !isKnown(word)) return mentioned();
+  const at = locate(frame, word, true);
+  return isHere(at) && disk.type(at.path) !== undefined && disk.origin(at.path) !== at.path && mentioned();
+}
+
+/** The subcommands that are, in whole or in part, the person's. */
+export const PERSONAL = /^((un)?install-hook|pause|resume|allow|console|export|trust|secrets|reviews|pins)$/;
