@@ -1,4 +1,5 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, createPrivateKey, generateKeyPairSync } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { behindProxy, proxied, scripted } from './mcp.js';
 
 export const UNATTENDED = { env: { CLAUDE_CODE_SESSION_ATTENDED: '0' } };
@@ -34,3 +35,20 @@ export async function fillState(machine, { remembered, stored }) {
   must('export --ocsf ../findings.jsonl');
   return machine;
 }
+
+const madeFrom = (label) => createHash('sha256').update(label).digest();
+
+/** A fixture holds no key and no secret. These give the same ones when it is written and whenever it is read. */
+export const FIXTURE = {
+  remembered: madeFrom('remembered').toString('base64url'),
+  stored: 'a-made-up-value',
+  session: 'fixture',
+
+  writeKeys({ state }) {
+    const pkcs8 = Buffer.concat([Buffer.from('302e020100300506032b657004220420', 'hex'), madeFrom('receipts')]);
+    const key = createPrivateKey({ key: pkcs8, format: 'der', type: 'pkcs8' });
+    mkdirSync(`${state}/keys`, { recursive: true, mode: 0o700 });
+    writeFileSync(`${state}/keys/digest.key`, madeFrom('digest'), { mode: 0o600 });
+    writeFileSync(`${state}/keys/receipts.jwk`, JSON.stringify(key.export({ format: 'jwk' })), { mode: 0o600 });
+  },
+};
