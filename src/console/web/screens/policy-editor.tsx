@@ -125,7 +125,7 @@ function Editing({ layer, opened }: { layer: string; opened: PolicyFile }) {
       <Badge tone="deny">{counted(mistakes.length, 'error')}</Badge>
     ) : (
       <Badge tone="allow" icon="check">
-        No errors{lint.data.examples > 0 && `; examples that hold: ${lint.data.examples}`}
+        No errors{lint.data.examples > 0 && `, ${counted(lint.data.examples, 'example')} checked`}
       </Badge>
     ))
   );
