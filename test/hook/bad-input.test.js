@@ -40,10 +40,18 @@ test('stdin that never closes ends in a refusal', async () => {
 });
 
 test('analysis that passes its deadline ends in a refusal', () => {
-  const command = `case ${'a'.repeat(60)} in ${'*a'.repeat(30)}b) ls;; esac`;
-  expect(machine.call(command)).toMatchObject({
-    verdict: 'deny',
-    reason: expect.stringContaining('took more than 10 seconds'),
+  // No input is known to take that long, so one look at the disk is made to.
+  machine.write({
+    'stall.cjs': `const fs = require('node:fs'), { lstatSync } = fs;
+      fs.lstatSync = (path, options) => { while (path.endsWith('/stalls')); return lstatSync(path, options); };`,
+  });
+  const { stdout } = machine.cli('hook --host claude-code', {
+    input: JSON.stringify(machine.payload('cat stalls')),
+    env: { NODE_OPTIONS: '--require ./stall.cjs' },
+  });
+  expect(JSON.parse(stdout).hookSpecificOutput).toMatchObject({
+    permissionDecision: 'deny',
+    permissionDecisionReason: expect.stringContaining('took more than 10 seconds'),
   });
 });
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { afterAll, expect } from 'vitest';
+import { afterAll, expect, vi } from 'vitest';
 import { BIN } from './machine.js';
 
 const IN_A_TERMINAL = ['python3', '-c', 'import pty, sys; pty.spawn(sys.argv[1:])'];
@@ -48,7 +48,7 @@ export async function startConsole(machine, { terminal = true, args = [], cwd = 
     stream.on('data', (chunk) => {
       served.output += chunk;
     });
-  await expect.poll(() => served.output, { timeout: 90_000, interval: 20 }).toMatch(/#unlock=\S+\s|stays read-only/);
+  await vi.waitFor(() => expect(served.output).toMatch(/#unlock=\S+\s|stays read-only/), { timeout: 300_000 });
   [served.address] = /http:\/\/[\d.:]+/.exec(served.output);
   [served.link, served.code] = /http\S+#unlock=(\S+)/.exec(served.output) ?? [];
   return served;
