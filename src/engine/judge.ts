@@ -20,7 +20,10 @@ export function judge(call: Call, world: World, round = 0): Judgement {
   const decision = decide(world.policy, inspected.intents, circumstancesOf(world, setting, call));
   const enforced = decision.matches.filter(({ standing }) => standing === 'enforced');
   const rewrites = enforced.filter(({ rule }) => rule.verdict === 'rewrite');
-  if (decision.verdict === 'deny' || rewrites.length === 0) return Object.assign(decision, inspected);
+  if (decision.verdict === 'deny' || rewrites.length === 0) {
+    const [{ verdict, matches, tallies }, { intents, pieces, holders, fill }] = [decision, inspected];
+    return { verdict, matches, tallies, intents, pieces, holders, fill };
+  }
 
   // A rewrite that cannot be made, or that another rule undoes, must not let the call through as it is.
   const stuck = rewrites.find(({ edit }) => !edit || round >= MOST_REWRITES);

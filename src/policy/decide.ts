@@ -8,7 +8,7 @@ import type { Condition, Policy, Rule } from './compiled.ts';
 import { afterKey, type History, reached, talliesOf, tally } from './limits.ts';
 import { holds, leavesOf, type Subject } from './match.ts';
 import { editFor } from './rewrite.ts';
-import { mentionsOf } from './triggers.ts';
+import { isAboutEffects, isEffect, mentionsOf } from './triggers.ts';
 
 /** All that a decision depends on, besides the policy and the intents. */
 export interface Circumstances extends Subject {
@@ -103,6 +103,7 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
     : given;
   // A shell call is the commands in it, so that a rule against the tool can be excepted command by command.
   const intents = all.some(({ kind }) => kind === 'run') ? all.filter(({ kind }) => kind !== 'call') : all;
+  const effects = intents.filter(isEffect);
   const matches: Match[] = [];
   const tallies: Tally[] = [];
   const happens = (when: Condition | undefined): boolean =>
@@ -113,7 +114,9 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
     const settles = after !== undefined && happens(after.until);
     if (after && (settles || happens(after.when)))
       tallies.push(tally(afterKey(rule), settles ? 0 : 1, now, after.windowMs));
-    const matched = rule.verdict === 'allow' ? [] : matchingIntents(rule, intents, circumstances);
+    const tried = isAboutEffects(rule) ? effects : intents;
+    if (rule.verdict === 'allow' || tried.length === 0) continue;
+    const matched = matchingIntents(rule, tried, circumstances);
     if (matched.length === 0 || settles) continue;
     const own = limit ? talliesOf(rule, args, matched, now) : [];
     tallies.push(...own.map((each) => ({ ...each, amount: each.amount || 0 })));

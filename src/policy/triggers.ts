@@ -36,6 +36,32 @@ function triggersIn(condition: Condition): string[] | undefined {
 export const triggersOf = ({ when, limit, after }: Rule): string[] | undefined =>
   limit || after ? undefined : triggersIn(when);
 
+/** Whether a condition needs more than the start of a program, which is all that most intents are. */
+function needsEffect(condition: Condition): boolean {
+  switch (condition.op) {
+    case 'all':
+      return condition.of.some(needsEffect);
+    case 'any':
+      return condition.of.every(needsEffect);
+    case 'text':
+      return condition.key === 'intent'
+        ? !condition.patterns.includes('run')
+        : !/^(tool|agent|subagent|server|action)$/.test(condition.key);
+    default:
+      return condition.op === 'path' || condition.op === 'content';
+  }
+}
+
+const needs = new WeakMap<Condition, boolean>();
+
+export function isAboutEffects({ when }: Rule): boolean {
+  if (!needs.has(when)) needs.set(when, needsEffect(when));
+  return needs.get(when) === true;
+}
+
+export const isEffect = ({ kind, action }: Intent): boolean =>
+  kind !== 'run' || (action !== 'program' && action !== 'builtin');
+
 export function mentionsOf(intents: readonly Intent[], tool: string): string {
   const names = intents.map(({ kind, path, alias, host, contents, commands }) => [
     path,

@@ -1,5 +1,4 @@
 import { basename } from 'node:path/posix';
-import { copy } from '../../model/copy.ts';
 import type { Command, Span } from '../../model/intent.ts';
 import { isKnown, words } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
@@ -7,7 +6,7 @@ import { isHere, locate } from '../files/locate.ts';
 import { inspectOpaqueUse, mayBeInterlock, PERSONAL } from '../guard/handling.ts';
 import { emit } from '../scope.ts';
 import { parseWords } from '../shell/parse.ts';
-import type { Frame, State } from '../shell/state.ts';
+import { type Frame, reframe, type State } from '../shell/state.ts';
 import { printsCacheFolder } from './caches.ts';
 import { type Parsed, parseOptions } from './options.ts';
 import type { Program } from './program.ts';
@@ -97,7 +96,7 @@ export function launch(
   const parsed = parseOptions(program ?? UNKNOWN, argv.slice(1));
   const placed = argv === given ? spans : undefined;
   const command = commandOf(name, argv, program, parsed, placed, outer.inScript);
-  const frame = copy(outer, { commands: [...outer.commands, command] });
+  const frame = reframe(outer, { commands: [...outer.commands, command] });
   emit(frame, { kind: 'run', action: isBuiltin ? 'builtin' : 'program' });
   if (isBuiltin) return false;
 

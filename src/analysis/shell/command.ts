@@ -1,4 +1,3 @@
-import { copy } from '../../model/copy.ts';
 import type { Span } from '../../model/intent.ts';
 import { launch } from '../programs/launch.ts';
 import { deeper, emit } from '../scope.ts';
@@ -17,6 +16,7 @@ import {
   joinOutcomes,
   type Outcome,
   readings,
+  reframe,
   restore,
   type ShellFunction,
   type State,
@@ -34,7 +34,7 @@ export function runSimple(outer: Frame, state: State, node: SimpleCommand): Outc
   const states = readings(state, text);
   const frame = states.length > 1 ? perhaps(outer) : outer;
   const outcomes = states.map((each) =>
-    runReading(copy(frame, { source, pipeline: undefined, cwd: cwdOf(frame, each) }), each, node),
+    runReading(reframe(frame, { source, pipeline: undefined, cwd: cwdOf(frame, each) }), each, node),
   );
   return outcomes.length === 1 ? (outcomes[0] ?? {}) : joinOutcomes(frame, outcomes);
 }
@@ -70,7 +70,7 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
       if (assignments.length === 0 && streams.stdin !== frame.stdin) streams.out(streams.stdin ?? '');
       return either(expander.state);
     }
-    const inner = copy(frame, streams);
+    const inner = reframe(frame, streams);
     if (DECLARATIONS.has(argv[0] ?? '')) return declare(inner, expander, argv, declared);
     const { ok, failed } = dispatch(inner, expander.state, argv, frame.verbatim ? spans : undefined);
     if (assignments.length === 0) return { ok, failed };

@@ -1,4 +1,3 @@
-import { copy } from '../../model/copy.ts';
 import { isKnown } from '../../model/text.ts';
 import { deeper, emit, type Scope } from '../scope.ts';
 import { runSimple } from './command.ts';
@@ -26,6 +25,7 @@ import {
   joinAll,
   joinOutcomes,
   type Outcome,
+  reframe,
   type State,
   type Streams,
 } from './state.ts';
@@ -47,12 +47,12 @@ export function perhaps(frame: Frame): Frame {
   const { holes } = frame.analysis;
   const out = (text: string): void =>
     frame.out(holes.whole(text) ? text : holes.derive('the output of a branch', text, { text: () => text }));
-  return copy(frame, { out });
+  return reframe(frame, { out });
 }
 
 /** Runs `body` as a shell of its own, whose traps fire at its end and whose variables go with it. */
 function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): void {
-  const frame: Frame = copy(outer, { exits: [], traps: [], returns: undefined, loops: undefined });
+  const frame: Frame = reframe(outer, { exits: [], traps: [], returns: undefined, loops: undefined });
   const last = joinAll(frame, [afterwards(frame, body(frame)), ...frame.exits]) ?? state;
   for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
 }
@@ -157,7 +157,7 @@ function pipeline(frame: Frame, state: State, { commands, operators, prefixes }:
       output += text;
     };
     const out = index === commands.length - 1 ? frame.out : collect;
-    const stage = copy(frame, { stdin, out, err: operators[index] === '|&' ? out : frame.err, pipeline: whole });
+    const stage = reframe(frame, { stdin, out, err: operators[index] === '|&' ? out : frame.err, pipeline: whole });
     ownShell(stage, state, (inner) => evaluate(inner, state, command));
     stdin = output;
   }

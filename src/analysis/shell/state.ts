@@ -77,6 +77,37 @@ export interface Frame extends Scope, Streams {
   readonly pipeline?: string;
 }
 
+/** Every command takes several of these. Naming the fields gives all frames one shape, which V8 copies far faster than it spreads. */
+export function reframe(frame: Frame, changes: Partial<Frame>): Frame {
+  const { analysis, cwd, source, commands, inScript, scripts, machine, depth, stdin, out, err } = frame;
+  const { text, verbatim, exits, returns, loops, traps, calling, locals, repeats, tested, pipeline } = frame;
+  const same = {
+    analysis,
+    cwd,
+    source,
+    commands,
+    inScript,
+    scripts,
+    machine,
+    depth,
+    stdin,
+    out,
+    err,
+    text,
+    verbatim,
+    exits,
+    returns,
+    loops,
+    traps,
+    calling,
+    locals,
+    repeats,
+    tested,
+    pipeline,
+  } satisfies Record<keyof Frame, unknown>;
+  return Object.assign(same, changes);
+}
+
 export const EMPTY_STATE: State = { variables: new Table(), functions: new Table() };
 
 export function assign(state: State, name: string, value: Value, exported?: boolean): State {
