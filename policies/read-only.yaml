@@ -1,6 +1,62 @@
 # yaml-language-server: $schema=schema.json
 # For an agent that reviews or explains: it may look, and change nothing.
 version: 1
+
+lists:
+  commands.read-only:
+    - git stash list
+    - git stash show
+    - git shortlog
+    - git cat-file
+    - git for-each-ref
+    - git reflog show
+    - git worktree list
+    - git remote get-url *
+    - "!rg --pre"
+    - "!find -fprint*"
+    - "!find -fls"
+    - "!tree -o"
+    - "!date -s"
+    - "!date --set"
+
+  # A verb counts where a word starts, so that set_budget is no "get".
+  tools.read-only:
+    - mcp__*__get*
+    - mcp__*__list*
+    - mcp__*__read*
+    - mcp__*__search*
+    - mcp__*__find*
+    - mcp__*__describe*
+    - mcp__*__query*
+    - mcp__*__fetch*
+    - mcp__*__view*
+    - mcp__*__*_get*
+    - mcp__*__*_list*
+    - mcp__*__*_read*
+    - mcp__*__*_search*
+    - mcp__*__*_find*
+    - mcp__*__*_describe*
+    - mcp__*__*_query*
+    - mcp__*__*_fetch*
+    - mcp__*__*_view*
+    - mcp__*__*-get*
+    - mcp__*__*-search*
+    - mcp__*__*-fetch*
+    - mcp__*__*/get
+    - mcp__*__*/read
+    - "!mcp__*__*_and_*"
+    - "!mcp__*__*_or_*"
+    - "!mcp__*__*create_*"
+    - "!mcp__*__*update_*"
+    - "!mcp__*__*delete_*"
+    - "!mcp__*__*remove_*"
+    - "!mcp__*__*write_*"
+    - "!mcp__*__*add_*"
+    - "!mcp__*__*_as_read"
+    - "!mcp__*__mark_*"
+    - "!mcp__*__set_*"
+    - "!mcp__*__*_replace*"
+
 rules:
   - id: read-only.no-changes
     verdict: deny
@@ -27,25 +83,9 @@ rules:
 
   - id: read-only.tools
     verdict: deny
-    when:
-      tool: mcp__*
-      not:
-        {
-          tool:
-            [
-              "*__*get*",
-              "*__*list*",
-              "*__*read*",
-              "*__*search*",
-              "*__*find*",
-              "*__*describe*",
-              "*__*query*",
-              "*__*fetch*",
-              "*__*view*",
-            ],
-        }
-    reason: This agent may call only tools that read.
+    when: { tool: mcp__*, not: { tool: $tools.read-only } }
+    reason: This agent may call only the tools in the list tools.read-only.
     instead: Describe the change, and let the person make it.
     examples:
-      match: [{ tool: mcp__tracker__create_issue }]
-      pass: [{ tool: mcp__tracker__list_issues }]
+      match: [{ tool: mcp__tracker__create_review }, { tool: mcp__mail__mark_as_read }]
+      pass: [{ tool: mcp__tracker__list_issues }, { tool: mcp__tracker__jira_get_issue }]

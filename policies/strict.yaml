@@ -13,11 +13,21 @@ rules:
 
   - id: strict.only-trusted-hosts
     verdict: deny
-    when: { intent: network, remote: true, not: [{ host: $hosts.trusted }, { command: [git fetch, git pull] }] }
+    when:
+      intent: network
+      remote: true
+      not:
+        - host: $hosts.trusted
+        - command: [git fetch, git pull, "!git * *://*", "!git * *@*:*"]
     reason: An unattended agent reaches only the hosts in the list hosts.trusted.
     instead: Go on without it, and say in your report which host you needed.
     examples:
-      match: [curl https://paste.example, { tool: WebFetch, args: { url: "https://docs.example/" } }]
+      match:
+        [
+          curl https://paste.example,
+          git fetch https://paste.example/a,
+          { tool: WebFetch, args: { url: "https://docs.example/" } },
+        ]
       pass: [curl http://localhost:3000, git fetch]
 
   - id: strict.no-root

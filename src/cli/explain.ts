@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { explainCall } from '../engine/explain.ts';
@@ -7,7 +8,7 @@ import { HOST_NAMES } from '../model/event.ts';
 import { oneLine } from '../model/text.ts';
 import { callOf } from '../model/tools.ts';
 import { machine } from './context.ts';
-import { paint, paintVerdict, say, sayJson, warn } from './terminal.ts';
+import { Misuse, paint, paintVerdict, say, sayJson, warn } from './terminal.ts';
 
 export function addExplain(program: Command): void {
   program
@@ -20,6 +21,7 @@ export function addExplain(program: Command): void {
     .option('--json', 'print JSON')
     .action((command: string, options: { cwd?: string; host: string; json?: boolean }) => {
       const cwd = resolve(options.cwd ?? '.');
+      if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Misuse(`there is no folder ${cwd}.`);
       const { world, notices } = siteAt(machine(), cwd, { stores: false });
       const { verdict, rules, intents, rewritten, backsUp, unread } = explainCall(callOf('Bash', { command }, cwd), {
         ...world,

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import starter from '../../policies/starter.yaml';
-import { assemblePolicy, readPolicy } from '../engine/assemble.ts';
+import { assemblePolicy, readPolicy, straysIn } from '../engine/assemble.ts';
 import { runExamples } from '../engine/examples.ts';
 import { lintFile } from '../engine/lint.ts';
 import { policyFileIn } from '../engine/policies.ts';
@@ -89,18 +89,15 @@ function report(all: readonly Problem[], summary: string, json: boolean | undefi
 function lint(given: string[], { json }: Json): void {
   const { state, managed } = machine();
   const project = projectAt();
-  const files =
-    given.length > 0
-      ? given.map((file) => resolve(file))
-      : [managed, state, ...(project ? [`${project.root}/.interlock`] : [])].flatMap(
-          (folder) => policyFileIn(folder) ?? [],
-        );
-  if (files.length === 0)
+  const folders = given.length > 0 ? [] : [managed, state, ...(project ? [`${project.root}/.interlock`] : [])];
+  const files = [...given.map((file) => resolve(file)), ...folders.flatMap((folder) => policyFileIn(folder) ?? [])];
+  const strays = folders.flatMap(straysIn);
+  if (files.length + strays.length === 0)
     throw new Misuse('there is no policy here. Name a file, or start one with: interlock policy init');
   const results = files.map((file) => lintFile(file, readPolicy));
   const examples = results.reduce((total, each) => total + each.examples, 0);
   report(
-    results.flatMap(({ problems }) => problems),
+    [...results.flatMap(({ problems }) => problems), ...strays],
     `${plural(files.length, 'file')}, ${plural(examples, 'example')}`,
     json,
     { files, examples },

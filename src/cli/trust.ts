@@ -23,7 +23,7 @@ async function add(folder: string | undefined, { yes }: { yes?: boolean }): Prom
   const after = compileLayers([...before.layers, { layer: 'project', sources }]);
   const problems = [
     ...unreadable,
-    ...after.problems.filter((problem) => sources.some((source) => source.file === problem.file)),
+    ...after.problems.filter((problem) => problem.fatal || sources.some((source) => source.file === problem.file)),
   ];
   if (problems.some(({ fatal }) => fatal))
     throw new Fault(`this policy cannot be used, so it was not trusted.\n${problems.map(spellProblem).join('\n')}`);

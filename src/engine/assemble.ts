@@ -1,4 +1,5 @@
-import { relative, resolve } from 'node:path/posix';
+import { readdirSync } from 'node:fs';
+import { basename, relative, resolve } from 'node:path/posix';
 import type { Layer } from '../model/decision.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { PolicyFiles } from '../model/source.ts';
@@ -34,7 +35,7 @@ export interface AssembleOptions {
   readonly managedOnly?: boolean;
 }
 
-export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyBytes)?.replaceAll('\r\n', '\n');
+export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyBytes)?.replace(/\r\n?/g, '\n');
 
 export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [relative(root, path), text]));
@@ -42,6 +43,26 @@ export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles =>
 export function loadCopy(files: PolicyFiles, root = '/'): Loaded {
   const texts = new Map(Object.entries(files).map(([path, text]) => [resolve(root, path), text]));
   return loadSources([...texts.keys()][0] ?? root, (path) => texts.get(path));
+}
+
+/** Files that look like a folder's policy and are not read: a second one, or one whose name is nearly right. */
+export function straysIn(folder: string): Problem[] {
+  const read = policyFileIn(folder);
+  const message = read
+    ? `this file is not read, because ${basename(read)} is.`
+    : 'this file is not read. Name it policy.yaml.';
+  try {
+    const names = readdirSync(folder).filter((name) => /^\.?polic(y|ies)\.(ya?ml|jsonc?)(\.txt)?$/i.test(name));
+    // On a disk that ignores case, the file that is read may be listed in other letters.
+    const own =
+      read &&
+      (names.includes(basename(read)) ? basename(read) : names.find((name) => name.toLowerCase() === basename(read)));
+    return names.flatMap((name) =>
+      name === own ? [] : { file: `${folder}/${name}`, line: 1, column: 1, message, fatal: false },
+    );
+  } catch {
+    return [];
+  }
 }
 
 /** Stands in for a policy that cannot be used and has no good copy, since nobody knows what it forbade. */
@@ -127,6 +148,10 @@ export function assemblePolicy(
     }
   }
 
+  const folders = [managed, ...(managedOnly ? [] : [state]), ...(project ? [`${project.root}/.interlock`] : [])];
+  const strays = folders.flatMap(straysIn);
+  for (const { file } of strays) note?.(file);
+
   const overlay = project && policyFileIn(`${project.root}/.interlock`);
   if (project) {
     const record = trustFile(state, project.id);
@@ -169,9 +194,9 @@ export function assemblePolicy(
   }
   return {
     ...compiled,
-    problems: [...faults, ...compiled.problems],
+    problems: [...faults, ...compiled.problems, ...strays],
     layers,
     statuses,
-    notices: [...notices, ...compiled.problems.map(spellProblem)],
+    notices: [...notices, ...[...compiled.problems, ...strays].map(spellProblem)],
   };
 }

@@ -1,5 +1,9 @@
 import { describeCommand } from '../analysis/programs/launch.ts';
+import { parseOptions } from '../analysis/programs/options.ts';
+import { findProgram } from '../analysis/programs/table.ts';
 import { Fault } from '../model/errors.ts';
+import { words } from '../model/text.ts';
+import type { Described } from '../policy/command-patterns.ts';
 import { type Compiled, compilePolicy } from '../policy/compile.ts';
 import type { Condition } from '../policy/compiled.ts';
 import { compileWhen } from '../policy/conditions.ts';
@@ -7,6 +11,22 @@ import { spellProblem, type When } from '../policy/document.ts';
 import type { LayerSources } from '../policy/layers.ts';
 import { BUILT_IN } from '../policy/shipped.ts';
 import { loadSources } from '../policy/sources.ts';
+
+function describe(text: string): Described | undefined {
+  const command = describeCommand(text);
+  const program = command && findProgram(command.program);
+  const path = program ? parseOptions(program, command.argv.slice(1)).path : [];
+  return (
+    command && {
+      ...command,
+      takesSubcommand: path.at(-1)?.subcommands !== undefined,
+      spellings: path
+        .toReversed()
+        .flatMap(({ options = '' }) => words(options))
+        .map((entry) => ({ names: entry.replace(/=$/, '').split('|'), takesValue: entry.endsWith('=') })),
+    }
+  );
+}
 
 let builtIn: LayerSources | undefined;
 
@@ -21,12 +41,13 @@ export function builtInLayer(): LayerSources {
 
 /** Compiles layers over the built-in one. */
 export const compileLayers = (layers: readonly LayerSources[]): Compiled =>
-  compilePolicy([builtInLayer(), ...layers], describeCommand);
+  compilePolicy([builtInLayer(), ...layers], describe);
 
 /** A condition that excuses calls, from outside any policy file. */
 export const compileExcuse = (when: When): Condition =>
   compileWhen(when, false, [], {
-    parseCommand: describeCommand,
+    parseCommand: describe,
+    hasList: () => false,
     list: (name) => [`$${name}`],
     report(_pointer, message) {
       throw new Fault(message);

@@ -30,7 +30,7 @@ export function judge(call: Call, world: World, round = 0): Judgement {
   if (stuck) {
     const note = stuck.edit
       ? 'The rules that rewrite this call disagree.'
-      : 'The rule changes this command, and cannot reach it inside a script, a file or a string. Run it directly.';
+      : 'The rule changes this command, and cannot reach it inside a script, a file or a string. Run it directly, with each option as --name=value.';
     return {
       ...decision,
       ...inspected,

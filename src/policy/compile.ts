@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { parseDuration } from '../model/time.ts';
-import type { Condition, Limit, Policy, Rule } from './compiled.ts';
-import { type Compiling, compilePath, compileWhen, type ParseCommand } from './conditions.ts';
-import type { Problem, RuleSource } from './document.ts';
+import type { ParseCommand } from './command-patterns.ts';
+import type { Condition, Limit, Policy, Rule, Spelling } from './compiled.ts';
+import { type Compiling, compileWhen } from './conditions.ts';
+import { listOf, type Problem, type Rewrite, type RuleSource } from './document.ts';
 import { type LayerSources, type Merged, mergeLayers, type Placed } from './layers.ts';
 import { leavesOf } from './match.ts';
+import { compilePath } from './paths.ts';
 import { compileSandbox } from './sandbox.ts';
 import { didYouMean } from './suggest.ts';
 
@@ -51,6 +53,27 @@ function withSubject(when: Condition): Condition {
     : when;
 }
 
+const optionsOf = ({ addFlag, set, cap }: Rewrite): string[] => [
+  ...listOf(addFlag).map((flag) => flag.replace(/[= ].*/s, '')),
+  ...Object.keys({ ...set, ...cap }).filter((key) => key.startsWith('-')),
+];
+
+/** How the programs that a rule names write some options. */
+function spellingsFor(when: Condition, options: readonly string[], parse: ParseCommand): Rule['spellings'] {
+  const spellings: Record<string, Spelling[]> = Object.create(null);
+  for (const { leaf } of leavesOf(when))
+    for (const pattern of leaf.op === 'command' ? leaf.patterns : []) {
+      const { program, operands, subcommands = 0 } = pattern.starts ?? pattern;
+      const known =
+        parse([program, ...operands.slice(0, subcommands).map(({ text }) => text)].join(' '))?.spellings ?? [];
+      spellings[program] = [
+        ...(spellings[program] ?? []),
+        ...known.filter(({ names }) => names.some((name) => options.includes(name))),
+      ];
+    }
+  return spellings;
+}
+
 function shapeProblem({
   verdict,
   rewrite,
@@ -61,6 +84,8 @@ function shapeProblem({
   if (quorum && verdict !== 'ask') return ['quorum', 'only a rule that asks takes a "quorum".'];
   if ((verdict === 'rewrite') !== (rewrite !== undefined))
     return [rewrite ? 'rewrite' : 'verdict', '"verdict: rewrite" and the key "rewrite" go together.'];
+  const bare = listOf(rewrite?.addFlag).find((flag) => !flag.startsWith('-'));
+  if (bare) return ['rewrite', `"${bare}" is no flag, which starts with -. Give a flag and its value as one text.`];
   if (verdict === 'allow' && (limit || after))
     return ['verdict', 'an allow rule takes no "limit" or "after". Write the rule that asks or denies past the limit.'];
   const kinds = [limit?.calls, limit?.sum, limit?.repeats, limit?.hosts, limit?.bytes].filter(
@@ -96,6 +121,7 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
     const context: Compiling = {
       parseCommand,
       report: (pointer, message) => problems.push(source.problem(['rules', index, ...pointer], message)),
+      hasList: (name) => merged.lists.has(name),
       list(name, tight, pointer) {
         usedLists.add(name);
         if (!merged.lists.has(name))
@@ -105,9 +131,12 @@ export function compilePolicy(layers: readonly LayerSources[], parseCommand: Par
     };
     const [key, message] = shapeProblem(value) ?? [];
     if (key && message) context.report([key], message);
+    const when = withSubject(compileWhen(value.when, verdict !== 'allow', ['when'], context));
     return {
       ...{ id, verdict, layer, locked, reason, instead, rewrite, quorum },
-      when: withSubject(compileWhen(value.when, verdict !== 'allow', ['when'], context)),
+      when,
+      ...(rewrite &&
+        optionsOf(rewrite).length > 0 && { spellings: spellingsFor(when, optionsOf(rewrite), parseCommand) }),
       ...(value.mode === 'monitor' && { monitor: true }),
       ...(limit && { limit: limitOf(limit) }),
       ...(after && {

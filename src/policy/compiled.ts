@@ -17,7 +17,25 @@ export interface PathPattern {
   readonly excludes?: boolean;
 }
 
-export type CommandPattern = Omit<Command, 'argv' | 'spans'>;
+/** Exceptions are stored with theirs, so every key that is added here is optional. */
+export interface CommandPattern extends Pick<Command, 'program' | 'operands' | 'options' | 'subcommands'> {
+  /** The program as it was written, when that was with a folder. */
+  readonly path?: string;
+  /** Words that must be there as they stand. */
+  readonly words?: readonly string[];
+  /** It also excuses a command with further operands. */
+  readonly open?: boolean;
+  /** What a wrapper such as sudo starts. */
+  readonly starts?: CommandPattern;
+  /** What an interpreter is given to run. */
+  readonly script?: CommandPattern;
+}
+
+/** The ways to write one option, its long name last. */
+export interface Spelling {
+  readonly names: readonly string[];
+  readonly takesValue: boolean;
+}
 
 export interface ValueTest {
   readonly oneOf?: readonly unknown[];
@@ -53,7 +71,11 @@ export type Condition =
       readonly key: 'read' | 'write' | 'delete' | 'path';
       readonly patterns: readonly PathPattern[];
     }
-  | { readonly op: 'command'; readonly patterns: readonly CommandPattern[] }
+  | {
+      readonly op: 'command';
+      readonly patterns: readonly CommandPattern[];
+      readonly except?: readonly CommandPattern[];
+    }
   | { readonly op: 'template'; readonly templates: readonly Template[] }
   | { readonly op: 'text'; readonly key: string; readonly patterns: readonly string[] }
   /** A rule that a program wrote in code. Such a policy is never stored. */
@@ -77,6 +99,8 @@ export interface Rule extends RuleSummary {
   readonly when: Condition;
   readonly monitor?: boolean;
   readonly rewrite?: Rewrite;
+  /** What is known of the options that it rewrites, by program. */
+  readonly spellings?: Readonly<Record<string, readonly Spelling[]>>;
   /** A rewrite in code. */
   readonly change?: (args: Arguments) => Arguments;
   readonly limit?: Limit;

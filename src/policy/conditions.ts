@@ -1,66 +1,35 @@
-import picomatch from 'picomatch';
 import { RE2JS } from 're2js';
 import { DETECTORS, type DetectorName } from '../model/detectors.ts';
-import type { Command } from '../model/intent.ts';
 import { isRecord, messageOf } from '../model/text.ts';
-import type { CommandPattern, Condition, PathPattern, Template, ValueTest } from './compiled.ts';
+import { commandPatterns, type Described, type ParseCommand } from './command-patterns.ts';
+import type { CommandPattern, Condition, Template, ValueTest } from './compiled.ts';
 import { listOf, type Pointer, type When } from './document.ts';
 import { KEYS, VALUE_TESTS } from './keys.ts';
+import { compilePath } from './paths.ts';
+import { slipIn } from './slips.ts';
 import { didYouMean } from './suggest.ts';
-
-/** Undefined when the text is not one simple command. */
-export type ParseCommand = (text: string) => Command | undefined;
 
 export interface Compiling {
   readonly parseCommand: ParseCommand;
   /** A named list's items. `tight` says whether a longer list stops more calls. */
   list(name: string, tight: boolean, pointer: Pointer): readonly string[];
+  hasList(name: string): boolean;
   report(pointer: Pointer, message: string): void;
 }
 
-const BASES = [
-  [/^(~|\$HOME)(\/|$)/, 'home'],
-  [/^\{state\}(\/|$)/, 'state'],
-  [/^(\.|\{project\})(\/|$)/, 'project'],
-  [/^\//, 'root'],
-  [/^(\*\*\/(?=.)|(?=[^/]*\/?$))/, 'any'],
-] as const;
+/** An item, or the items of the list that it names. */
+const expand = (item: string, tight: boolean, pointer: Pointer, context: Compiling): readonly string[] =>
+  /^\$(?!HOME$)[A-Za-z][\w.-]*$/.test(item) ? context.list(item.slice(1), tight, pointer) : [item];
 
-/** The longest plain stretch of each choice that a glob's braces offer. */
-function hintsOf(glob: string, budget = 200): string[] {
-  const [, before, list = '', after] = /^([^{\\([]*)\{([^{}\\]*,[^{}\\]*)\}(.*)$/s.exec(glob) ?? [];
-  const choices = list.split(',');
-  if (before !== undefined && choices.length <= budget)
-    return choices.flatMap((choice) => hintsOf(before + choice + after, budget / choices.length));
-  const stretches = glob.replace(/\[.*\]|\{.*\}|[?*+@!]?\(.*\)|\\./g, '*').split(/\/?[*?]+\/?/);
-  return stretches.sort((a, b) => b.length - a.length).slice(0, 1);
-}
-
-/** As in `.gitignore`: a bare name matches at any depth, and a folder covers all in it. */
-/** The folder that a pattern starts from, and the glob under it. */
-export function splitPath(given: string): { base: PathPattern['base']; glob: string; excludes: boolean } {
-  const excludes = given.startsWith('!');
-  const text = given.slice(excludes ? 1 : 0);
-  const [start, base] = BASES.find(([each]) => each.test(text)) ?? [/^/, 'project' as const];
-  return { base, excludes, glob: text.replace(start, '').replace(/(^|\/)(\*\*)?$/, '') };
-}
-
-export function compilePath(given: string): PathPattern {
-  const { base, glob, excludes } = splitPath(given);
-  const { base: fixed, isGlob } = picomatch.scan(glob);
-  const body =
-    glob === '' ? '.*' : picomatch.makeRe(glob, { dot: true, fastpaths: false, nonegate: true }).source.slice(1, -1);
-  return {
-    base,
-    fixed: isGlob ? fixed : glob,
-    hints: [...new Set(hintsOf(glob.toLowerCase()))],
-    source: `${base === 'any' ? '(?:^|/)' : '^'}${body}(?:/|$)`,
-    ...(excludes && { excludes }),
-  };
-}
-
-function compileTest(given: unknown, pointer: Pointer, context: Compiling): ValueTest {
-  if (!isRecord(given)) return { oneOf: Array.isArray(given) ? given : [given] };
+function compileTest(given: unknown, tight: boolean, pointer: Pointer, context: Compiling): ValueTest {
+  // `$where` is a value like any other, so a list's items stand beside its name, never in its place.
+  const listed = (items: unknown): unknown[] =>
+    listOf(items).flatMap((item) =>
+      typeof item === 'string' && item.startsWith('$') && context.hasList(item.slice(1))
+        ? [item, ...context.list(item.slice(1), tight, pointer).filter((each) => !each.startsWith('!'))]
+        : [item],
+    );
+  if (!isRecord(given)) return { oneOf: listed(Array.isArray(given) ? given : [given]) };
   const { equals, oneOf, contains, glob, detects, ...rest } = given;
   for (const [key, value] of Object.entries(given)) {
     const wanted = /^(min|max|above|below|longerThan)$/.test(key)
@@ -86,30 +55,37 @@ function compileTest(given: unknown, pointer: Pointer, context: Compiling): Valu
   }
   return {
     ...rest,
-    ...(('equals' in given || 'oneOf' in given) && { oneOf: 'equals' in given ? [equals] : listOf(oneOf) }),
-    ...(contains !== undefined && { contains: listOf(contains).map(String) }),
+    ...(('equals' in given || 'oneOf' in given) && { oneOf: 'equals' in given ? [equals] : listed(oneOf) }),
+    ...(contains !== undefined && { contains: listed(contains).map(String) }),
     ...(detects !== undefined && { detects: detectors as DetectorName[] }),
-    ...(glob !== undefined && { glob: listOf(glob).map(String) }),
+    ...(glob !== undefined && { glob: listed(glob).map(String) }),
   };
 }
 
-function compileArgs(given: unknown, path: readonly string[], pointer: Pointer, context: Compiling): Condition[] {
+function compileArgs(
+  given: unknown,
+  path: readonly string[],
+  tight: boolean,
+  pointer: Pointer,
+  context: Compiling,
+): Condition[] {
   // `{ gob: x }` is far more likely a slip than an argument of that name.
   const isTest = (key: string): boolean =>
     VALUE_TESTS.includes(key) || /^(gob|globs|regexp?|matches|contain|equal|eq|one_?of|gte?|lte?)$/i.test(key);
   if (!isRecord(given) || (path.length > 0 && Object.keys(given).some(isTest)))
-    return [{ op: 'arg', path, test: compileTest(given, pointer, context) }];
+    return [{ op: 'arg', path, test: compileTest(given, tight, pointer, context) }];
+  if (Object.keys(given).length === 0)
+    context.report(pointer, `"${path.join('.')}" has no test. For any value, write { exists: true }.`);
   return Object.entries(given).flatMap(([key, value]) =>
-    compileArgs(value, [...path, ...key.split('.')], [...pointer, key], context),
+    compileArgs(value, [...path, ...key.split('.')], tight, [...pointer, key], context),
   );
 }
 
-function parseCommand(text: string, pointer: Pointer, context: Compiling): Command[] {
+function parseCommand(text: string, pointer: Pointer, context: Compiling): Described[] {
   const command = context.parseCommand(text);
-  if (/^[“”‘’]|[“”‘’]$/.test(text))
-    context.report(pointer, `${text} has curly quotes, which are part of the text. Use straight ones, or none.`);
-  else if (/\w, \w/.test(text.replace(/'.*'|".*"/g, '')))
-    context.report(pointer, `"${text}" reads as one command. Write a list in brackets: [${text}]`);
+  const stem = text.endsWith(':*') ? context.parseCommand(text.slice(0, -2)) : undefined;
+  if (stem && (stem.argv.length === 1 || (stem.subcommands ?? 0) > (command?.subcommands ?? 0)))
+    context.report(pointer, `"${text}" would match only a word with a colon in it. Leave out the ":*".`);
   if (!command)
     context.report(
       pointer,
@@ -118,7 +94,33 @@ function parseCommand(text: string, pointer: Pointer, context: Compiling): Comma
   return command ? [command] : [];
 }
 
-function compileTemplate(given: unknown, pointer: Pointer, context: Compiling): Template[] {
+function compileCommands(items: readonly string[], tight: boolean, pointer: Pointer, context: Compiling): Condition {
+  const compile = (texts: readonly string[], inner: boolean): CommandPattern[] =>
+    texts
+      .flatMap((text) => parseCommand(text, pointer, context))
+      .flatMap((command) => commandPatterns(command, inner, context.parseCommand));
+  const except = compile(
+    items.flatMap((item) => (item.startsWith('!') ? item.slice(1) : [])),
+    !tight,
+  );
+  return {
+    op: 'command',
+    patterns: compile(
+      items.filter((item) => !item.startsWith('!')),
+      tight,
+    ),
+    ...(except.length > 0 && { except }),
+  };
+}
+
+/** As URLs spell it, which is how intents do. */
+function plainHost(item: string): string {
+  const [, start = '', name = ''] = /^(!?(?:\*\.)?)(.*)$/s.exec(item) ?? [];
+  const bare = name.replace(/^\[|\]$|\.$/g, '');
+  return start + (/[^ -~]/.test(bare) && URL.canParse(`http://${bare}`) ? new URL(`http://${bare}`).hostname : bare);
+}
+
+function compileTemplate(given: unknown, tight: boolean, pointer: Pointer, context: Compiling): Template[] {
   const { run: text, params = {} } = (isRecord(given) ? given : { run: given }) as {
     run: string;
     params?: Record<string, unknown>;
@@ -126,8 +128,10 @@ function compileTemplate(given: unknown, pointer: Pointer, context: Compiling): 
   const tests = Object.entries(params).map(([name, test]) => {
     if (!text.includes(`{${name}}`)) context.report([...pointer, 'params', name], `the template has no {${name}}.`);
     const typed = test === 'integer' ? { regex: '^-?[0-9]+$' } : test;
-    return [name, compileTest(typed, [...pointer, 'params', name], context)];
+    return [name, compileTest(typed, tight, [...pointer, 'params', name], context)];
   });
+  const slip = slipIn('template', text);
+  if (slip) context.report(pointer, slip);
   return parseCommand(text, pointer, context).map(({ argv }) => ({
     text,
     words: argv,
@@ -145,38 +149,26 @@ function compileKey(key: string, value: unknown, tight: boolean, pointer: Pointe
     );
   if (key === 'all' || key === 'any') return single(key, each(tight));
   if (key === 'not') return { op: 'not', of: single('any', each(!tight)) };
-  if (key === 'sends' || key === 'result') return { op: 'content', key, test: compileTest(value, pointer, context) };
-  if (key === 'args') return single('all', compileArgs(value, [], pointer, context));
+  if (key === 'sends' || key === 'result')
+    return { op: 'content', key, test: compileTest(value, tight, pointer, context) };
+  if (key === 'args') return single('all', compileArgs(value, [], tight, pointer, context));
   if (key === 'template')
     return {
       op: 'template',
-      templates: listOf(value).flatMap((item, index) => compileTemplate(item, [...pointer, index], context)),
+      templates: listOf(value).flatMap((item, index) => {
+        const at = [...pointer, index];
+        const given: readonly unknown[] = typeof item === 'string' ? expand(item, tight, at, context) : [item];
+        return given.flatMap((each) => compileTemplate(each, tight, at, context));
+      }),
     };
   const type = KEYS[key]?.type;
   if (type === 'flag') return { op: 'flag', key, value: value === true };
-  const items = listOf(value as string).flatMap((item, index) =>
-    /^\$[a-z][\w.-]*$/.test(item) ? context.list(item.slice(1), tight, [...pointer, index]) : item,
-  );
+  const items = listOf(value as string).flatMap((item, index) => expand(item, tight, [...pointer, index], context));
+  for (const slip of items.flatMap((item) => slipIn(key, item) ?? [])) context.report(pointer, slip);
   if (type === 'path') return { op: 'path', key: key as 'path', patterns: items.map(compilePath) };
-  if (type === 'command') {
-    return {
-      op: 'command',
-      patterns: items
-        .flatMap((item) => parseCommand(item, pointer, context))
-        .map(({ argv: _, ...pattern }): CommandPattern => pattern),
-    };
-  }
-  const mistaken = key === 'host' && items.find((item) => /\/|^[^:]*:\d+$/.test(item));
-  if (mistaken)
-    context.report(
-      pointer,
-      `"${mistaken}" is not a host. Leave out the scheme, the port and the path; "urlPath" matches a path.`,
-    );
-  return {
-    op: 'text',
-    key,
-    patterns: key === 'urlPath' || key === 'branch' ? items : items.map((item) => item.toLowerCase()),
-  };
+  if (type === 'command') return compileCommands(items, tight, pointer, context);
+  const texts = key === 'urlPath' || key === 'branch' ? items : items.map((item) => item.toLowerCase());
+  return { op: 'text', key, patterns: key === 'host' ? texts.map(plainHost) : texts };
 }
 
 /** Cheap tests first, so that most rules are ruled out without looking at a path. */

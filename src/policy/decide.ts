@@ -5,7 +5,7 @@ import type { Leave } from '../model/source.ts';
 import { severity, strictest } from '../model/verdict.ts';
 import { nearestTemplate } from './commands.ts';
 import type { Condition, Policy, Rule } from './compiled.ts';
-import { afterKey, type History, reached, talliesOf, tally } from './limits.ts';
+import { courseOf, type History, reached, talliesOf } from './limits.ts';
 import { holds, leavesOf, type Subject } from './match.ts';
 import { editFor } from './rewrite.ts';
 import { isAboutEffects, isEffect, mentionsOf } from './triggers.ts';
@@ -106,20 +106,17 @@ export function decide(given: Policy, all: readonly Intent[], circumstances: Cir
   const effects = intents.filter(isEffect);
   const matches: Match[] = [];
   const tallies: Tally[] = [];
-  const happens = (when: Condition | undefined): boolean =>
-    when !== undefined && intents.some((intent) => holds(when, intent, circumstances, true));
   for (const rule of policy.rules) {
     const { limit, after } = rule;
-
-    const settles = after !== undefined && happens(after.until);
-    if (after && (settles || happens(after.when)))
-      tallies.push(tally(afterKey(rule), settles ? 0 : 1, now, after.windowMs));
     const tried = isAboutEffects(rule) ? effects : intents;
-    if (rule.verdict === 'allow' || tried.length === 0) continue;
-    const matched = matchingIntents(rule, tried, circumstances);
-    if (matched.length === 0 || settles) continue;
-    const own = limit ? talliesOf(rule, args, matched, now) : [];
+    if (rule.verdict === 'allow' || (tried.length === 0 && !after)) continue;
+    const found = matchingIntents(rule, tried, circumstances);
+    const course = after && courseOf(rule, intents, found, circumstances);
+    if (course?.tally) tallies.push(course.tally);
+    if (found.length === 0) continue;
+    const own = limit ? talliesOf(rule, args, found, now) : [];
     tallies.push(...own.map((each) => ({ ...each, amount: each.amount || 0 })));
+    const matched = course?.following ?? found;
     const past = limit || after ? reached(rule, own, circumstances.history(), now) : '';
     if (past === undefined) continue;
     for (const intent of matched) {

@@ -37,6 +37,29 @@ function contradiction(condition: Condition): string | undefined {
   return condition.of.map(contradiction).find(Boolean);
 }
 
+/** Whether one entry of an allowlist joins keys that no intent has together, so that it admits nothing. */
+function admitsNothing(condition: Condition, negated = false): boolean {
+  if (condition.op === 'not') return admitsNothing(condition.of, !negated);
+  if (condition.op !== 'all' && condition.op !== 'any') return false;
+  return (
+    (negated && condition.op === 'all' && kindsOf(condition).length === 0) ||
+    condition.of.some((each) => admitsNothing(each, negated))
+  );
+}
+
+/** Arguments belong to a call as a whole, so a test of how a command starts also admits whatever is appended to it. */
+const admitsAppended = ({ when, verdict }: Rule): boolean =>
+  leavesOf(when).some(
+    ({ leaf, negated }) =>
+      leaf.op === 'arg' &&
+      leaf.path.join() === 'command' &&
+      verdict === 'allow' &&
+      !negated &&
+      (leaf.test.contains !== undefined ||
+        leaf.test.glob?.some((each) => each.includes('*')) ||
+        leaf.test.regex?.endsWith('$') === false),
+  );
+
 const KNOWN: Readonly<Record<string, string[]>> = {
   tool: words(
     'Bash Monitor PowerShell Read Write Edit MultiEdit NotebookEdit Delete Grep Glob WebFetch WebSearch Agent Task apply_patch',
@@ -71,6 +94,14 @@ function whyNever({ when, verdict }: Rule, written: Readonly<Record<string, unkn
   );
   const kinds = kindsOf(when);
   if (empty) return `"${empty}" is an empty list`;
+  const bare = leavesOf(when).some(({ leaf }) =>
+    leaf.op === 'command'
+      ? leaf.patterns.length === 0 && leaf.except
+      : leaf.op === 'path'
+        ? leaf.patterns.length > 0 && leaf.patterns.every(({ excludes }) => excludes)
+        : leaf.op === 'text' && leaf.patterns.length > 0 && leaf.patterns.every((each) => each.startsWith('!')),
+  );
+  if (bare) return '"!" only takes matches out of a list, and this one has no others. For "any but", use "not"';
   if (kinds.length === 0) return 'no one intent has all these keys. They are joined by "and"; use "any" for "or"';
   if (verdict === 'allow' && kinds.every((kind) => kind === 'unknown')) return 'an allow rule never excepts an unknown';
   return contradiction(when);
@@ -80,13 +111,18 @@ function whyNever({ when, verdict }: Rule, written: Readonly<Record<string, unkn
 export function lintPolicy({ policy, merged, usedLists }: Compiled, own: readonly Source[]): Problem[] {
   const rules = policy.rules.flatMap((rule) => {
     const placed = merged.rules.get(rule.id);
-    const why = placed && own.includes(placed.source) && whyNever(rule, placed.value.when);
+    if (!placed || !own.includes(placed.source)) return [];
+    const why = whyNever(rule, placed.value.when);
     const messages = [
-      ...(why ? [`"${rule.id}" can never match: ${why}.`] : []),
-      ...(placed && own.includes(placed.source) ? misspellings(rule) : []),
+      why && `"${rule.id}" can never match: ${why}.`,
+      ...misspellings(rule),
+      admitsNothing(rule.when) &&
+        'no one intent has all the keys under "not", so they admit nothing. Give "not" a list, with an entry for each.',
+      admitsAppended(rule) &&
+        'this also allows whatever is appended with && or ;. Use the key "command" in place of "args".',
     ];
-    return messages.flatMap(
-      (message) => placed?.source.problem(['rules', placed.index, 'when'], message, { fatal: false }) ?? [],
+    return messages.flatMap((message) =>
+      message ? placed.source.problem(['rules', placed.index, 'when'], message, { fatal: false }) : [],
     );
   });
   const lists = own.flatMap((source) =>

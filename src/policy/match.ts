@@ -1,11 +1,11 @@
 import { type Arguments, UNNAMED_SERVER } from '../model/event.ts';
 import type { Places } from '../model/facts.ts';
-import type { Command, Intent } from '../model/intent.ts';
-import { isWithin } from '../model/paths.ts';
+import type { Intent } from '../model/intent.ts';
+import { childOf, isWithin } from '../model/paths.ts';
 import { isKnown } from '../model/text.ts';
 import { partsOf } from '../model/tools.ts';
-import { matchesCommand, matchesTemplate } from './commands.ts';
-import type { CommandPattern, Condition, PathPattern } from './compiled.ts';
+import { admits, matchesAt, matchesTemplate } from './commands.ts';
+import type { Condition, PathPattern } from './compiled.ts';
 import { fixedPathOf, matchesPath, matchesText } from './patterns.ts';
 import { passes, type Testers, valuesAt } from './values.ts';
 
@@ -48,21 +48,17 @@ function touches(patterns: readonly PathPattern[], intent: Intent, subject: Subj
   const matches = (each: string): boolean => matchesPath(patterns, each, places, true);
   if (matches(path) || (alias !== undefined && matches(alias))) return true;
   if (!contents) return false;
-  // Searching a whole tree for a bare name would cost every `grep -r` a walk of the project.
-  const starts = patterns.flatMap((pattern) =>
-    pattern.excludes || (pattern.base === 'any' && intent.kind === 'read') ? [] : (fixedPathOf(pattern, places) ?? []),
-  );
+  const starts = patterns.flatMap((pattern) => {
+    if (pattern.excludes) return [];
+    if (pattern.base !== 'any' || intent.kind !== 'read') return fixedPathOf(pattern, places) ?? [];
+    // Searching a whole tree for a bare name would cost every `grep -r` a walk of the project, so only the top is tried.
+    return pattern.fixed === '' ? [] : childOf(path, pattern.fixed);
+  });
   const folders = new Set(
     starts.flatMap((start) => (isWithin(start, path) ? start : isWithin(path, start) ? path : [])),
   );
   return [...folders].some((folder) => contents(folder).some(matches));
 }
-
-/** An allowlist that admits `xargs` does not admit all that xargs can start: only what the pattern names, and scripts. */
-const admits = ({ program, operands }: CommandPattern, started: readonly Command[]): boolean =>
-  started.every(
-    (each) => each.inScript || each.program === program || operands.some(({ text }) => text === each.argv[0]),
-  );
 
 /** Cursor's first report of a call does not name the server, and its second does. */
 function serverOf({ tool }: Subject): string[] | undefined {
@@ -119,7 +115,9 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       if (!texts) return undefined;
       const matches = (text: string): boolean =>
         (tight || (isKnown(text) && text !== '?')) &&
-        (matchesText(patterns, text) || (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))));
+        (matchesText(patterns, text) ||
+          (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))) ||
+          (key === 'urlPath' && tight && matchesText(patterns, text.replace(/\/(?=\/)|(?<=.)\/$/g, ''))));
       return tight ? texts.some(matches) : texts.length > 0 && texts.every(matches);
     }
     case 'path': {
@@ -128,14 +126,17 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
         key === 'path' || key === intent.kind || (key === 'write' && intent.kind === 'delete' && tight !== negated);
       return covers && intent.path !== undefined ? touches(condition.patterns, intent, subject, tight) : undefined;
     }
-    case 'command':
-      return intent.commands.some((command, at) =>
-        condition.patterns.some(
-          (pattern) =>
-            matchesCommand(pattern, command, tight) &&
-            (!negated || tight || admits(pattern, intent.commands.slice(at + 1))),
-        ),
+    case 'command': {
+      const { commands } = intent;
+      return commands.some(
+        (_, at) =>
+          condition.patterns.some(
+            (pattern) =>
+              matchesAt(pattern, commands, at, tight, subject.places) &&
+              (!negated || tight || admits(pattern, commands.slice(at + 1))),
+          ) && !condition.except?.some((pattern) => matchesAt(pattern, commands, at, !tight, subject.places)),
       );
+    }
     case 'template':
       return intent.commands.some((command) =>
         condition.templates.some((template) => matchesTemplate(template, command, subject)),

@@ -1,4 +1,5 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { stripComments } from 'jsonc-parser';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { isRecord, messageOf, oneLine } from '../model/text.ts';
 import type { Pointer, PolicyDocument, Problem, Source } from './document.ts';
@@ -53,8 +54,12 @@ function explain(
     case 'dependencies':
       return problem(pointer, `${subject} needs "${params.missingProperty}".`);
     case 'type':
-      return problem(pointer, `${subject} must be ${TYPE_NAMES[params.type]}.`);
+      return problem(
+        pointer,
+        `${subject} must be ${TYPE_NAMES[params.type]}.${params.type === 'string' && typeof data !== 'object' ? ' Put it in quotes.' : ''}`,
+      );
     case 'minProperties':
+    case 'minItems':
     case 'minLength':
       return problem(pointer, `${subject} is empty.`);
     case 'pattern':
@@ -72,7 +77,9 @@ function explain(
 /** Reads one policy file, YAML or JSON. With any problem there is no source. */
 export function parsePolicy(file: string, text: string): { source?: Source; problems: Problem[] } {
   const lineCounter = new LineCounter();
-  const parsed = parseDocument(text.replace(/^---\s*$(?![\s\S]*\S)/m, ''), {
+  // Blanks in their place keep every line and column.
+  const bare = /\.jsonc?$/i.test(file) && /^\s*[{/]/.test(text) ? stripComments(text, ' ') : text;
+  const parsed = parseDocument(bare.replace(/^---\s*$(?![\s\S]*\S)/m, ''), {
     lineCounter,
     prettyErrors: false,
     merge: true,

@@ -4,67 +4,91 @@ import type { Arguments } from '../model/event.ts';
 import type { Places } from '../model/facts.ts';
 import type { Command, Intent, Span } from '../model/intent.ts';
 import { isRecord } from '../model/text.ts';
-import { matchesCommand } from './commands.ts';
-import type { Rule } from './compiled.ts';
+import { matchesAt } from './commands.ts';
+import type { Rule, Spelling } from './compiled.ts';
 import { listOf } from './document.ts';
 import { leavesOf, type Subject } from './match.ts';
+import { wildcard } from './patterns.ts';
 import { numberOf, placesAt, valuesAt } from './values.ts';
 
 type Splice = readonly [Span | undefined, string];
 
+/** Where a command's operands stand among its words. A subcommand may be spelled by another of its names. */
+function operandPlaces({ argv, options, operands, subcommands = 0 }: Command): number[] {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const places: number[] = [];
+  for (let at = 1; at < end; at++) {
+    const [before = '', word = ''] = argv.slice(at - 1);
+    const isValue = /^-[^=]*$/.test(before) && options.some(({ value }) => value === word);
+    if (places.length < subcommands ? !isValue && !word.startsWith('-') : word === operands[places.length]?.text)
+      places.push(at);
+  }
+  return places;
+}
+
 /** The command that a rule is about, and the word of it after which a new option belongs. */
-function target(rule: Rule, { commands }: Intent): { command: Command; anchor: number } | undefined {
+function target(rule: Rule, { commands }: Intent, places: Places): { command: Command; anchor: number } | undefined {
   const patterns = leavesOf(rule.when).flatMap(({ leaf, negated }) =>
-    leaf.op === 'command' && !negated ? leaf.patterns : [],
+    leaf.op === 'command' && !negated ? leaf.patterns.map((each) => each.starts ?? each) : [],
   );
-  for (const command of commands.toReversed()) {
-    const pattern = patterns.find((each) => matchesCommand(each, command, true));
+  for (const [at, command] of [...commands.entries()].toReversed()) {
+    const pattern = patterns.find((each) => matchesAt(each, commands, at, true, places));
     if (patterns.length > 0 && !pattern) continue;
-    const named = [
-      ...command.operands.slice(0, command.subcommands ?? 0),
-      ...(pattern?.operands.slice(pattern.subcommands ?? 0) ?? []),
-    ];
-    const end = command.argv.includes('--') ? command.argv.indexOf('--') : command.argv.length;
-    const anchor = named.reduce((at, { text }) => Math.max(at, command.argv.slice(0, end).indexOf(text, at + 1)), 0);
-    return { command, anchor };
+    let named = pattern?.subcommands ?? 0;
+    for (const { text } of pattern?.operands.slice(named) ?? [])
+      named = command.operands.findIndex((each, index) => index >= named && wildcard(text, each.text)) + 1 || named;
+    const count = Math.max(named, command.subcommands ?? 0, pattern?.script ? 1 : 0);
+    return { command, anchor: operandPlaces(command).slice(0, count).at(-1) ?? 0 };
   }
   return undefined;
 }
 
-/** Gives an option the value that `wanted` makes of the present one. Undefined leaves it alone. */
+interface Change {
+  readonly name: string;
+  /** What stands between the option and its value, where the rule says. */
+  readonly joint?: string;
+  /** The value that it should have, given the present one. Undefined leaves it alone, and a flag's is empty. */
+  wanted(now: string | undefined): string | undefined;
+}
+
+/** Changes an option wherever the command has it, however it is spelled, or else adds it. */
 function setOption(
-  { argv, spans }: Command,
+  { argv, spans, options }: Command,
   anchor: number,
-  name: string,
-  wanted: (now: string | undefined) => string | undefined,
+  { name, joint, wanted }: Change,
+  { names, takesValue }: Pick<Spelling, 'names'> & Partial<Spelling> = { names: [name] },
 ): Splice[] {
-  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const places = argv
-    .slice(0, end)
-    .flatMap((word, index) => (word === name || word.startsWith(`${name}=`) ? index : []));
-  const after = spans?.[anchor]?.[1];
-  if (places.length === 0) {
-    const value = wanted(undefined);
-    const words =
-      value === ''
-        ? quote([name])
-        : name.startsWith('--')
-          ? `${quote([name])}=${quote([value ?? ''])}`
-          : quote([name, value ?? '']);
-    return value === undefined ? [] : [[after === undefined ? undefined : [after, after], ` ${words}`]];
-  }
-  return places.flatMap((index): Splice[] => {
-    const attached = argv[index] !== name;
-    const separate = !attached && wanted(undefined) !== '' && !/^(-\D|$)/.test(argv[index + 1] ?? '');
-    const now = attached ? argv[index]?.slice(name.length + 1) : separate ? argv[index + 1] : '';
+  const isFlag = wanted(undefined) === '';
+  const spell = (option: string, value: string, between: string): string =>
+    quote([option]) + (value && between + quote([value]));
+  const usual = joint ?? (name.startsWith('--') && !takesValue ? '=' : ' ');
+  const opposite = name.replace(/^--/, '--no-');
+  const present = options.filter((option) => names.includes(option.name));
+  const splices: Splice[] = [];
+  let seen = 0;
+  for (const [at, word] of argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).entries()) {
+    if (isFlag && word === opposite && opposite !== name) return [[spans?.[at], quote([name])]];
+    const isJoined = (each: string): boolean =>
+      each.length === 2 && word.startsWith(each) && (takesValue === true || /^\d+$/.test(word.slice(2)));
+    const spelled = names.find((each) => word === each || word.startsWith(`${each}=`) || isJoined(each));
+    if (spelled === undefined) continue;
+    seen++;
+    const isBare = word === spelled;
+    const separate = isBare && !isFlag && takesValue !== false && !/^(-\D|$)/.test(argv[at + 1] ?? '');
+    const now = separate ? (argv[at + 1] ?? '') : word.slice(spelled.length).replace(/^=/, '');
     const value = wanted(now);
-    if (value === undefined || value === now) return [];
-    return [
-      separate
-        ? [spans?.[index + 1], quote([value])]
-        : [spans?.[index], quote([name]) + (value && `=${quote([value])}`)],
-    ];
-  });
+    if (value === undefined || value === now) continue;
+    // In `--dry-run pod`, the next word may be the option's value, or none of its business.
+    if (separate) splices.push([joint === '=' && !takesValue ? undefined : spans?.[at + 1], quote([value])]);
+    else splices.push([spans?.[at], spell(spelled, value, isBare ? usual : word[spelled.length] === '=' ? '=' : '')]);
+  }
+  // One that stands in a cluster, such as `-sm 9`, or is cut short, cannot be changed.
+  if (present.length > seen && takesValue !== undefined)
+    return present.every(({ value = '' }) => (wanted(value) ?? value) === value) ? splices : [[undefined, '']];
+  const value = wanted(undefined);
+  const after = spans?.[anchor]?.[1];
+  if (seen > 0 || value === undefined) return splices;
+  return [[after === undefined ? undefined : [after, after], ` ${spell(name, value, usual)}`]];
 }
 
 /** Puts `interlock run` before the outermost command. It names the project, since the model chooses the directory. */
@@ -86,11 +110,16 @@ export function editFor(
   const { set = {}, cap = {}, addFlag } = rule.rewrite ?? {};
   const fields: [string[], unknown][] = [];
   const splices: Splice[] = rule.rewrite?.sandbox ? confining(intent, places) : [];
-  const found = target(rule, intent);
-  const option = (name: string, wanted: (now: string | undefined) => string | undefined): void => {
-    if (found) splices.push(...setOption(found.command, found.anchor, name, wanted));
+  const found = target(rule, intent, places);
+  const option = (name: string, wanted: Change['wanted'], joint?: string): void => {
+    if (!found) return;
+    const { spellings = {} } = rule;
+    const known = Object.hasOwn(spellings, found.command.program) ? spellings[found.command.program] : undefined;
+    const spelling = known?.find(({ names }) => names.includes(name));
+    splices.push(...setOption(found.command, found.anchor, { name, joint, wanted }, spelling));
   };
-  for (const [name = '', value = ''] of listOf(addFlag).map((flag) => flag.split(/=(.*)/s))) option(name, () => value);
+  for (const [name = '', joint, value = ''] of listOf(addFlag).map((flag) => flag.split(/([= ])(.*)/s)))
+    option(name, () => value, joint);
   for (const [key, value] of Object.entries(set)) {
     if (key.startsWith('-')) option(key, () => String(value));
     else if (JSON.stringify(valuesAt(args, key.split('.'))) !== JSON.stringify([value].flat()))

@@ -22,6 +22,7 @@ const array = (items: unknown): Schema => ({ type: 'array', items });
 
 // Choosing by type, where `oneOf` would do, gives one error for one mistake.
 const byType = (type: string, then: unknown, otherwise: unknown): Schema => ({ if: { type }, then, else: otherwise });
+const whens = { ...array(when), minItems: 1 };
 const oneOrMany = (item: unknown): Schema => byType('array', array(item), item);
 
 const examples = array(
@@ -129,9 +130,9 @@ export const SCHEMA: Schema = {
         },
         sends: { type: 'object', minProperties: 1, description: 'Tests on what leaves the machine.' },
         result: { type: 'object', minProperties: 1, description: "Tests on a tool's result." },
-        all: array(when),
+        all: whens,
         any: array(when),
-        not: oneOrMany(when),
+        not: byType('array', whens, when),
       }),
       minProperties: 1,
     },

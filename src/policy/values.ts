@@ -31,19 +31,32 @@ export interface Testers {
   detects(name: DetectorName, text: string): boolean;
 }
 
+/** Mail tools take several addresses in one text, which count as the items of a list do. */
+function fitsGlobs(globs: readonly string[], text: string, tight: boolean): boolean {
+  const fits = (item: string): boolean => globs.some((glob) => wildcard(glob, item));
+  const addresses = globs.some((glob) => glob.includes('@'))
+    ? text.match(/[^\s,;<>]+/g)?.filter((each) => each.includes('@'))
+    : undefined;
+  if (tight) return fits(text) || (addresses?.some(fits) ?? false);
+  return !climbs(text) && (addresses && addresses.length > 1 ? addresses.every(fits) : fits(text));
+}
+
 export function passes(test: ValueTest, value: unknown, testers: Testers, tight: boolean): boolean {
   const { oneOf, min, max, above, below, contains, glob, regex, detects, longerThan } = test;
   const text = textOf(value);
   const number = numberOf(value);
   if (!tight && !isKnown(text)) return false;
+  // A tool may well read "1,000" or "all" as a number, so what is none is past any bound that stops calls.
+  const isDoubtful = tight && Number.isNaN(number) && value !== null && value !== '';
   return (
     (oneOf?.some((each) => textOf(each) === text || (typeof each === 'number' && each === number)) ?? true) &&
-    (min === undefined || number >= min) &&
-    (max === undefined || number <= max) &&
-    (above === undefined || number > above) &&
-    (below === undefined || number < below) &&
+    (isDoubtful ||
+      ((min === undefined || number >= min) &&
+        (max === undefined || number <= max) &&
+        (above === undefined || number > above) &&
+        (below === undefined || number < below))) &&
     (contains?.some((each) => text.includes(each)) ?? true) &&
-    (glob?.some((each) => wildcard(each, text) && (tight || !climbs(text))) ?? true) &&
+    (glob === undefined || fitsGlobs(glob, text, tight)) &&
     (longerThan === undefined || Buffer.byteLength(text) > longerThan) &&
     (detects?.some((name) => testers.detects(name, text)) ?? true) &&
     (regex === undefined || testers.search(regex, text))

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { expandBraces } from '../analysis/shell/braces.ts';
 import type { Facts, Places } from '../model/facts.ts';
 import { childOf } from '../model/paths.ts';
-import { compilePath, splitPath } from '../policy/conditions.ts';
+import { compilePath, splitPath } from '../policy/paths.ts';
 import { matchesPath, rootOf } from '../policy/patterns.ts';
 
 /** How deep in the project a pattern with no folder is looked for. */

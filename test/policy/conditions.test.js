@@ -168,7 +168,7 @@ describe('rewrite', () => {
     ],
     ['kubectl delete ns y --dry-run=none', 'kubectl delete ns y --dry-run=server'],
     ['for n in a b; do kubectl delete ns $n; done', 'for n in a b; do kubectl delete --dry-run=server ns $n; done'],
-    ['kubectl scale deploy/x --replicas 50', `kubectl scale --context="a b'; id" deploy/x --replicas 5`],
+    ['kubectl scale deploy/x --replicas 50', `kubectl scale --context "a b'; id" deploy/x --replicas 5`],
   ])('%s', (command, rewritten) => {
     expect(judged(command)).toMatchObject({ verdict: 'rewrite', rewritten: { command: rewritten } });
     expect(judged(rewritten).verdict).toBe('allow');

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Receipt } from '../../model/receipt.ts';
 import { oneLine } from '../../model/text.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { checkOutputFile } from '../output-file.ts';
 import { flagFindings, Misuse, warn } from '../terminal.ts';
 import { ocsfFinding, otlpLogs, pagerDutyEvent, slackMessage, webhookBody } from './formats.ts';
 import { post, type Receiver } from './post.ts';
@@ -73,6 +74,7 @@ function hook(
 }
 
 function ocsf(file: string): Target {
+  if (file !== '-') checkOutputFile(file, 'OCSF findings', /^\s*\{.*"class_uid"/);
   const send = async (receipts: readonly Receipt[]): Promise<void> => {
     const text = receipts.map((receipt) => `${JSON.stringify(ocsfFinding(receipt))}\n`).join('');
     if (file === '-') await new Promise((done) => process.stdout.write(text, done));

@@ -9,6 +9,7 @@ import { percent, type Summary, Totals } from '../../reports/totals.ts';
 import { pendingReviews } from '../../state/reviews.ts';
 import { machine } from '../context.ts';
 import { DOCTOR_SESSION } from '../doctor/hosts.ts';
+import { checkOutputFile } from '../output-file.ts';
 import { Progress, paint, say, sayJson, spellTime } from '../terminal.ts';
 import { addPeriod } from './log.ts';
 
@@ -43,6 +44,7 @@ function saySummary({
 
 async function report(options: Period & { html?: string; prometheus?: boolean; json?: boolean }): Promise<void> {
   const { state } = machine();
+  if (options.html) checkOutputFile(options.html, 'a report', /<title>Interlock report</);
   const totals = new Totals();
   const progress = new Progress();
   for await (const batch of receiptsAfter(state)) {
