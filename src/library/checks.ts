@@ -58,15 +58,29 @@ async function approves(
   return approved;
 }
 
+/** Models' interfaces hand arguments over as JSON text. Such text is judged by its fields, and comes back as text. */
+function namedArguments(given: unknown): ReturnType<typeof asArguments> {
+  if (typeof given === 'string' && /^\s*\{/.test(given))
+    try {
+      return { args: JSON.parse(given), params: (args) => [JSON.stringify(args)] };
+    } catch {
+      // It is plain text.
+    }
+  return asArguments(given === undefined ? [] : [given]);
+}
+
 export async function checkCall<A>(
   checking: Checking,
-  { tool, args: given, id }: api.ToolCall<A>,
+  toolCall: api.ToolCall<A>,
   observes = false,
 ): Promise<api.CallDecision<A>> {
+  const { tool, args: given, id } = toolCall;
   const { resident, approver } = checking;
   let outcome: Outcome;
   try {
-    const named = asArguments(given === undefined ? [] : [given]);
+    const stray = given === undefined && Object.keys(toolCall).find((key) => !/^(tool|args|id)$/.test(key));
+    if (stray) throw new Fault(`the call has "${stray}" and no "args"`);
+    const named = namedArguments(given);
     const call = callFor(checking, tool, viewOf(named.args) as Arguments);
     outcome = resident.before(call, { callId: id, canAsk: approver !== undefined, observes });
     const { action, args, message } = outcome.answer;
@@ -119,7 +133,7 @@ export function checkResult<R>(
   const { resident } = checking;
   try {
     const view = viewOf(result);
-    const call = callFor(checking, tool, viewOf(asArguments([args]).args) as Arguments);
+    const call = callFor(checking, tool, viewOf(namedArguments(args).args) as Arguments);
     const outcome = resident.after(call, view, { callId: id, observes });
     const { withheld, message, result: masked = view } = outcome.answer;
     if (withheld) return { allowed: false, rules: rulesOf(outcome), message: withheld };

@@ -5,7 +5,7 @@ import { thisMachine } from '../engine/machine.ts';
 import { Resident } from '../engine/resident.ts';
 import { search } from '../engine/search.ts';
 import type { Ledger } from '../engine/world.ts';
-import { oneLine, visible } from '../model/text.ts';
+import { isRecord, oneLine, visible } from '../model/text.ts';
 import { didYouMean } from '../policy/suggest.ts';
 import type * as api from './api.d.ts';
 import { gapsIn } from './assurance.ts';
@@ -18,6 +18,7 @@ const MOST_SCOPE_DEPTH = 32;
 
 /** A misspelt `policy` would leave a guard quietly weaker than its author thinks. */
 function checkKeys(options: object, known: readonly string[]): void {
+  if (!isRecord(options)) throw new TypeError("Options are an object, such as { policy: 'policy.yaml' }.");
   const strange = Object.keys(options).find((key) => !known.includes(key));
   if (strange) throw new TypeError(`There is no option "${strange}" here.${didYouMean(strange, known)}`);
 }

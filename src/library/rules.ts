@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { LiveSite } from '../engine/live-site.ts';
 import { compileOver, type OwnPolicy } from '../engine/own-policy.ts';
 import { Watched } from '../engine/watched.ts';
@@ -15,6 +16,7 @@ import type * as api from './api.d.ts';
 export type PolicyOf = (afresh: boolean) => Policy;
 
 export function ownPolicy(policy: api.ScopeOptions['policy']): OwnPolicy | undefined {
+  if (policy instanceof URL) return { file: fileURLToPath(policy) };
   if (typeof policy === 'string') return { file: PACKS.has(policy) ? policy : resolve(policy) };
   if (policy !== undefined && !isRecord(policy))
     throw new TypeError("A policy is a file's path, a pack's name or an object.");

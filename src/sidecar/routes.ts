@@ -6,7 +6,7 @@ import type * as api from '../library/api.d.ts';
 import { Blocked } from '../library/blocked.ts';
 import { openGuard } from '../library/guard.ts';
 import { LIMITS, megabytes } from '../model/limits.ts';
-import { isRecord } from '../model/text.ts';
+import { isRecord, oneLine } from '../model/text.ts';
 import { optionalText, requiredText } from '../model/tools.ts';
 import { prometheusText } from '../reports/prometheus.ts';
 import { Totals } from '../reports/totals.ts';
@@ -16,6 +16,16 @@ const MOST_SCOPES = 10_000;
 
 /** A scope's name may be a customer's, and is not for the routes that need no token. */
 const unscoped = (rule: string): string => rule.replace(/^.*:/s, '');
+
+/** With a misspelt field left out, a call would be judged without its arguments, or a scope made without its policy. */
+async function knownFields(context: Context, known: readonly string[]): ReturnType<typeof fieldsOf> {
+  const fields = await fieldsOf(context);
+  const strange = Object.keys(fields).find((key) => !known.includes(key));
+  if (strange === undefined) return fields;
+  throw new HTTPException(400, {
+    message: `there is no field "${oneLine(strange, 60)}". There are: ${known.join(', ')}`,
+  });
+}
 
 /** Without a token, whoever can connect may call everything. */
 export function sidecar(options: api.GuardOptions, token: string | undefined): Hono {
@@ -38,7 +48,7 @@ export function sidecar(options: api.GuardOptions, token: string | undefined): H
   const deciding =
     (decide: (guard: api.Guard, call: api.ToolCall<unknown>, result: unknown) => Promise<object>) =>
     async (context: Context) => {
-      const fields = await fieldsOf(context);
+      const fields = await knownFields(context, ['tool', 'args', 'id', 'scope', 'result']);
       const call = { tool: requiredText(fields, 'tool'), args: fields.args ?? {}, id: optionalText(fields, 'id') };
       if (!isRecord(call.args)) throw new HTTPException(400, { message: 'the field "args" is not an object' });
       try {
@@ -91,7 +101,7 @@ export function sidecar(options: api.GuardOptions, token: string | undefined): H
     deciding((scope, call, result) => scope.checkResult(call, result)),
   );
   app.post('/v1/scopes', async (context) => {
-    const fields = await fieldsOf(context);
+    const fields = await knownFields(context, ['scope', 'policy']);
     const path = requiredText(fields, 'scope');
     const { policy } = fields;
     // A path would let a caller have any file read, and quoted in an error.

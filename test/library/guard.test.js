@@ -235,3 +235,19 @@ test('a mistake in setting it up is named at once', async () => {
   machine.cli('pause');
   expect((await guardOn(machine)).require).toThrow('paused');
 });
+
+test('arguments are judged as JSON text too, and a call that has them under another name is refused', async () => {
+  const machine = new Machine().write({
+    'own.json': JSON.stringify({ rules: [rule('few', 'rewrite', { tool: 'list' }, { rewrite: { cap: { n: 5 } } })] }),
+  });
+  const guard = await guardOn(machine, { policy: new URL(`file://${machine.project}/own.json`) });
+  const wipe = { command: 'rm -rf ~' };
+  expect((await guard.checkCall({ tool: 'run_shell', args: JSON.stringify(wipe) })).rules).toContain('wipe.machine');
+  expect(await guard.checkCall({ tool: 'list', args: '{"n": 9}' })).toMatchObject({ allowed: true, args: '{"n":5}' });
+  expect(await guard.checkCall({ tool: 'run_shell', arguments: wipe })).toMatchObject({
+    allowed: false,
+    message: expect.stringContaining('has "arguments" and no "args"'),
+  });
+  expect((await guard.checkCall({ tool: 'ping' })).allowed).toBe(true);
+  await expect(library.createGuard('own.json')).rejects.toThrow('Options are an object');
+});

@@ -112,3 +112,16 @@ test('a bad request gets its cause', async () => {
     }),
   ).toMatchObject({ allowed: false, message: expect.stringContaining('nests') });
 });
+
+test('a misspelt field is an error, not a check without it', async () => {
+  const { trusted } = await onPort(new Machine());
+  for (const [path, body] of [
+    ['/v1/check-call', { tool: 'run_shell', arguments: { command: 'rm -rf ~' } }],
+    ['/v1/check-result', { tool: 'read', output: 'text' }],
+    ['/v1/scopes', { scope: 'acme', rules: [] }],
+  ])
+    expect(await ask(trusted, path, { body })).toMatchObject({
+      status: 400,
+      error: expect.stringContaining('no field'),
+    });
+});
