@@ -163,13 +163,14 @@ export function assemblePolicy(
         const [file = ''] = Object.keys(copy.files);
         const problems = tryLayer('project', copy);
         const changed =
-          overlay !== file ||
-          Object.entries(copy.files).some(([path, text]) => loadSources(path, read).files[path] !== text);
+          overlay !== file
+            ? file
+            : Object.entries(copy.files).find(([path, text]) => loadSources(path, read).files[path] !== text)?.[0];
         if (problems.length > 0) fallBack('project', file, problems, undefined);
         else statuses.push({ layer: 'project', file, status: changed ? 'changed' : 'active' });
         if (changed)
           notices.push(
-            `${file} is not as it was when you trusted it, so the trusted copy applies. Review it with: interlock trust ${overlay ? 'add' : 'remove'}`,
+            `${changed} is not as it was when you trusted it, so the trusted copy applies. Review it with: interlock trust ${overlay ? 'add' : 'remove'}`,
           );
       } else if (overlay) {
         statuses.push({ layer: 'project', file: overlay, status: 'untrusted' });

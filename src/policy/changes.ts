@@ -64,7 +64,10 @@ export function changesBetween(
     );
   }
   for (const [name, items] of after.lists) {
-    const uses = [...before.rules.values()].flatMap(({ value }) => usesOf(name, value.when, value.verdict !== 'allow'));
+    const uses = [...before.rules.values()].flatMap(({ value }) => [
+      ...usesOf(name, [value.when, value.after?.when], value.verdict !== 'allow'),
+      ...usesOf(name, value.after?.until, false),
+    ]);
     if (/^(paths\.(rebuildable|temporary)$|hosts\.for\.)/.test(name)) uses.push(false);
     if (name === 'hosts.trusted') uses.push(false);
     if (name.startsWith('tools.')) uses.push(true);

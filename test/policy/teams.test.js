@@ -196,3 +196,15 @@ describe('files as people save them', () => {
     expect(own.cli('trust add --yes')).toMatchObject({ status: 1, stderr: expect.stringContaining('is not a host') });
   });
 });
+
+test('trust counts a longer "until" list as loosening, and names the extended file that changed', () => {
+  const after = { when: { command: 'migrate' }, until: { command: '$checks' } };
+  const own = new Machine().policy({
+    lists: { checks: ['verify'] },
+    rules: [{ id: 'unchecked', verdict: 'deny', when: { command: 'deploy' }, after }],
+  });
+  own.write({ '.interlock/policy.yaml': 'extends: ./base.yaml', '.interlock/base.yaml': 'lists: { checks: [ls] }' });
+  expect(own.cli('trust add --yes').stdout).toContain('! adds ls to the list checks');
+  own.write({ '.interlock/base.yaml': '' });
+  expect(own.cli('explain ls').stderr).toContain('base.yaml is not as it was');
+});
