@@ -13,14 +13,22 @@ import { numberOf, placesAt, valuesAt } from './values.ts';
 
 type Splice = readonly [Span | undefined, string];
 
+/** Whether a word is the value of the option before it, as the last one of `git push -o --dry-run` is. */
+const isValueAt = ({ argv, options }: Command, at: number): boolean =>
+  /^-[^=]*$/.test(argv[at - 1] ?? '') && options.some(({ value }) => value === argv[at]);
+
 /** Where a command's operands stand among its words. A subcommand may be spelled by another of its names. */
-function operandPlaces({ argv, options, operands, subcommands = 0 }: Command): number[] {
+function operandPlaces(command: Command): number[] {
+  const { argv, operands, subcommands = 0 } = command;
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const places: number[] = [];
   for (let at = 1; at < end; at++) {
-    const [before = '', word = ''] = argv.slice(at - 1);
-    const isValue = /^-[^=]*$/.test(before) && options.some(({ value }) => value === word);
-    if (places.length < subcommands ? !isValue && !word.startsWith('-') : word === operands[places.length]?.text)
+    const word = argv[at] ?? '';
+    if (
+      places.length < subcommands
+        ? !isValueAt(command, at) && !word.startsWith('-')
+        : word === operands[places.length]?.text
+    )
       places.push(at);
   }
   return places;
@@ -53,11 +61,12 @@ interface Change {
 
 /** Changes an option wherever the command has it, however it is spelled, or else adds it. */
 function setOption(
-  { argv, spans, options }: Command,
+  command: Command,
   anchor: number,
   { name, joint, wanted }: Change,
   { names, takesValue }: Pick<Spelling, 'names'> & Partial<Spelling> = { names: [name] },
 ): Splice[] {
+  const { argv, spans, options } = command;
   const isFlag = wanted(undefined) === '';
   const spell = (option: string, value: string, between: string): string =>
     quote([option]) + (value && between + quote([value]));
@@ -67,6 +76,7 @@ function setOption(
   const splices: Splice[] = [];
   let seen = 0;
   for (const [at, word] of argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).entries()) {
+    if (word.startsWith('-') && isValueAt(command, at)) continue;
     if (isFlag && word === opposite && opposite !== name) return [[spans?.[at], quote([name])]];
     const isJoined = (each: string): boolean =>
       each.length === 2 && word.startsWith(each) && (takesValue === true || /^\d+$/.test(word.slice(2)));

@@ -99,6 +99,7 @@ test.each([
   ['terraform plan', { addFlag: '-lock=false' }, 'terraform plan', 'terraform plan -lock=false'],
   ['npm install', { addFlag: '--ignore-scripts' }, 'npm i a', 'npm i --ignore-scripts a'],
   ['git push', { addFlag: '--dry-run' }, 'git push --no-dry-run', 'git push --dry-run'],
+  ['git push', { addFlag: '--dry-run' }, 'git push -o --dry-run', 'git push --dry-run -o --dry-run'],
   ['git push', { addFlag: '--dry-run' }, 'git push -un', 'allow'],
   ['./deploy.sh', { addFlag: '--check' }, 'bash deploy.sh a', 'bash deploy.sh --check a'],
 ])('a rewrite of %s with %j: %s', (command, rewrite, given, wanted) => {
