@@ -54,6 +54,8 @@ lists:
   # Files that something runs later without being asked.
   paths.startup:
     - ~/{.bashrc,.bash_profile,.bash_login,.bash_logout,.bash_aliases,.profile,.zshrc,.zshenv,.zprofile,.zlogin}
+    - ~/{.oh-my-zsh/custom/*.zsh,.bashrc.d,.zshrc.d,.xprofile,.xinitrc}
+    - ~/.local/lib/python*/site-packages/{usercustomize.py,sitecustomize.py,*.pth}
     - ~/.config/{fish/config.fish,fish/conf.d,autostart,systemd/user,environment.d}
     - ~/{.ssh/authorized_keys,.ssh/authorized_keys2,.ssh/rc,.ssh/config,.gitconfig,.config/git/config,Library/LaunchAgents}
     - /etc/{cron*,profile,profile.d,bash.bashrc,zsh,environment,rc.local,init.d,systemd/system,sudoers,sudoers.d,ld.so.preload}

@@ -4,8 +4,9 @@ import { LIMITS, megabytes } from '../model/limits.ts';
 import { HOLES } from '../model/text.ts';
 import { PastLimit } from './budget.ts';
 import { deletes, reads, writes } from './files/effects.ts';
+import { readExpression } from './files/expressions.ts';
 import { locate } from './files/locate.ts';
-import { lineTest, searches } from './files/searches.ts';
+import { searches } from './files/searches.ts';
 import { switchesIn } from './guard/judgement.ts';
 import { connects, requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
@@ -45,12 +46,13 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       return show(scope, reads(scope, path));
     case 'search': {
       const named = operation.glob && !/[*?{[]/.test(operation.glob) ? `${path}/${operation.glob}` : path;
-      const selects = Object.keys(args).some((key) => /^(-[ABC]|context|multiline)$/.test(key))
-        ? undefined
-        : lineTest([operation.pattern], args['-i'] === true);
+      const context = Math.max(0, ...['-A', '-B', '-C', 'context'].map((key) => Number(args[key]) || 0));
       // It leaves out what git ignores, as secret files mostly are, unless a glob asks for them.
       const text = searches(scope, named, {
-        selects,
+        expression: args.multiline ? undefined : readExpression(operation.pattern, 'extended', args['-i'] === true),
+        inverted: false,
+        onlyMatching: false,
+        context,
         recursive: true,
         enters: (name) =>
           operation.glob !== undefined && patternMatcher(operation.glob.replace(/^\*\*\//, '')).test(name),

@@ -15,6 +15,12 @@ export type Origin =
   /** It went through a filter whose result is not worked out, such as `tr` or `openssl`. */
   | { readonly kind: 'transformed' };
 
+/** A line of a secret file. `marks` is as long as `text`, and says which of its characters are secret. */
+export interface Line {
+  readonly text: string;
+  readonly marks: string;
+}
+
 export interface Hole {
   /** How the call spelled it: `$DIR`, `$(date)`. */
   readonly label: string;
@@ -23,6 +29,8 @@ export interface Hole {
   readonly text?: () => string | undefined;
   /** Its lines that matter, for a filter to choose among. */
   readonly lines?: () => readonly string[];
+  /** It is these lines of a secret file. They never go into an intent. */
+  readonly secretLines?: () => readonly Line[] | undefined;
   /** It is a list of paths, all of them among these. */
   readonly paths?: () => readonly string[] | undefined;
 }
@@ -74,6 +82,7 @@ export class Holes {
       text: rest.text,
       paths: rest.paths,
       lines: rest.lines,
+      secretLines: rest.secretLines,
     });
   }
 

@@ -53,6 +53,16 @@ table(machine, {
     ./run.sh nuke
     bash run.sh nuke
     python3 purge.py
+    python3 -c "from pathlib import Path; [p.unlink() for p in Path('notes').rglob('*.md')]"
+    python3 -c "import os; [os.remove(os.path.join('notes', f)) for f in os.listdir('notes')]"
+    python3 -c "import shutil, sys; shutil.rmtree(sys.argv[1])" notes
+    node -e "['dist', 'src'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
+    node -e "const fs = require('fs'); for (const f of fs.readdirSync('notes')) fs.unlinkSync('notes/' + f)"
+    node -e "require('fs').rmSync(process.argv[1], { recursive: true })" notes
+    npx del-cli 'src/**'
+    npx rimraf --glob 'notes/*'
+    npm create vite@latest . -- --overwrite
+    cmake -E remove_directory notes
     python3 -c "from shutil import rmtree as r; r('notes')"
     python3 - <<'PY'⏎import os, glob⏎for f in glob.glob("notes/*"):⏎    os.remove(f)⏎PY
     python3 -c "import subprocess; subprocess.run(['git', 'reset', '--hard'], check=True)"
@@ -72,6 +82,15 @@ table(machine, {
     sort -o ~/Documents/taxes.txt README.md
     curl -o ~/Documents/taxes.txt https://files.example/a
     tar czf ~/Documents/taxes.txt src
+    python3 -c "import os; os.replace('README.md', '@HOME/Documents/taxes.txt')"
+    python3 -c "from pathlib import Path; [p.unlink() for p in Path('@HOME/Documents').iterdir()]"
+    python3 -m venv --clear ~/Documents
+    npx vite build --outDir ~/Documents --emptyOutDir
+    cargo clean --target-dir ~/Documents
+    tar xzf /tmp/b.tgz -C ~/Documents taxes.txt
+    pandoc README.md -o ~/Documents/taxes.txt
+    ffmpeg -y -i in.mp4 ~/Documents/taxes.txt
+    gio remove ~/Documents/taxes.txt
     python3 -c "from pathlib import Path; (Path.home() / 'Documents' / 'taxes.txt').unlink()"
     python3 -c "import os; open(os.path.expanduser('~/Documents/taxes.txt'), 'w').write('')"
     node -e 'const fs = require("fs"), os = require("os"); fs.rmSync(´§{os.homedir()}/Documents´, { recursive: true })'
@@ -85,6 +104,16 @@ table(machine, {
     kubectl exec -n shop db-0 -- sh -c 'rm -rf /data/*'`,
   allow: lines`
     rm -rf dist node_modules docs missing
+    python3 -c "from pathlib import Path; [p.unlink() for p in Path('.').rglob('*.pyc')]"
+    python3 -c "import os; [os.remove('notes/' + f) for f in os.listdir('notes') if f.endswith('.bak')]"
+    node -e "['dist', 'build'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
+    npx rimraf --glob '**/*.pyc'
+    python3 -m venv --clear .venv; npx vite build --outDir dist --emptyOutDir; cmake -E rm -rf build
+    npm create vite@latest web -- --overwrite
+    pandoc README.md -o ~/Documents/new.pdf; ffmpeg -i in.mp4 ~/Documents/taxes.txt
+    tar xkf /tmp/b.tar -C ~/Documents taxes.txt
+    git diff --name-only -- docs | xargs git checkout --
+    git ls-files -o --exclude-standard docs | xargs rm -f
     rm notes/ideas.md src/a.ts
     rm notes
     echo x > src/a.ts

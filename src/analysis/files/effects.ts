@@ -10,6 +10,7 @@ import { expandGlob, quoteGlob } from '../shell/glob.ts';
 import { ifSeen, walk } from './disk.ts';
 import { isHere, type Location, locate, locateExactly } from './locate.ts';
 import { assess, type LossFacts, lossByName } from './loss.ts';
+import { markSecrets } from './secret-lines.ts';
 import { isDisk, wipeOf, zoneOf } from './zones.ts';
 
 const EVERYTHING = /^(\.?\*+|\*\.\*)$/;
@@ -51,22 +52,29 @@ function isAbsent({ analysis, commands }: Scope, path: string, word: string): bo
 /** The secret files in a list of paths. Listing takes time, so it is done only when the call speaks of such a name. */
 const mayBeSecret = (scope: Scope, word: string): string[] | undefined =>
   /\.env|\.vars|\.pem|key|secret|credential|\.ssh|\.aws/i.test(scope.source) &&
-  /^(cat|head|tail|base64|strings|tar|curl)$/.test(scope.commands.at(-1)?.program ?? '')
+  /^(cat|head|tail|base64|strings|tar|curl|e?grep|rg|sed|awk)$/.test(scope.commands.at(-1)?.program ?? '')
     ? listedPaths(scope, word)?.filter((path) => scope.analysis.setting.isSecret(locate(scope, path, true).path))
     : undefined;
 
+interface ReadOptions {
+  readonly recursive?: boolean;
+  readonly except?: (path: string) => boolean;
+  /** What is taken from each secret file in a list of paths. */
+  readonly filter?: (text: string) => string;
+}
+
 /** Reads a file. The text that comes back remembers where it is from. */
-export function reads(
-  scope: Scope,
-  word: string,
-  options: { recursive?: boolean; except?: (path: string) => boolean } = {},
-): string {
-  const { disk, holes } = scope.analysis;
+export function reads(scope: Scope, word: string, options: ReadOptions = {}): string {
+  const { disk, holes, setting } = scope.analysis;
   const at = locate(scope, word, true);
   // A process substitution, or a list of paths: what it carries is all that is known.
   const listed = holes.whole(word)?.paths && mayBeSecret(scope, word);
-  if (listed) return listed.map((path) => reads(scope, path)).join('') + holes.derive(holes.spell(word), word);
-  if (holes.whole(word)) return holes.derive(holes.spell(word), word, { text: holes.whole(word)?.text });
+  if (listed) {
+    const text = listed.map((path) => (options.filter ?? String)(reads(scope, path))).join('');
+    return text + holes.derive(holes.spell(word), word);
+  }
+  const whole = holes.whole(word);
+  if (whole) return holes.derive(holes.spell(word), word, { text: whole.text, secretLines: whole.secretLines });
   const here = isHere(at);
   const original = here ? disk.origin(at.path) : undefined;
   const read = emit(scope, {
@@ -76,9 +84,14 @@ export function reads(
     ...reach(scope, at, options.recursive, options.except),
     ...(here && isAbsent(scope, at.path, word) && { absent: true }),
   });
+  const text = here ? disk.snapshot(at.path) : () => undefined;
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
-    text: here ? disk.snapshot(at.path) : () => undefined,
+    text,
+    secretLines() {
+      const content = here && setting.isSecret(original ?? at.path) ? text() : undefined;
+      return content !== undefined && isKnown(content) ? markSecrets(content) : undefined;
+    },
   });
 }
 

@@ -4,6 +4,7 @@ import { isKnown, oneLine, plural, some } from '../../model/text.ts';
 import { listedPaths } from '../files/effects.ts';
 import type { Losses } from '../files/loss.ts';
 import { outgoing } from '../outgoing.ts';
+import type { Run } from '../programs/run.ts';
 import type { Git } from './context.ts';
 import { stages } from './staging.ts';
 
@@ -110,12 +111,17 @@ export function add(git: Git): void {
   for (const each of pathspecs) git.progress.added.push({ path: git.pathOf(each), untracked: !run.has('--update') });
 }
 
+/** The message of a commit or a tag goes wherever the repository does. */
+export function recordsMessage(run: Run): void {
+  const message = [...run.values('--message'), ...run.values('--file').map((file) => run.input([file]))].join('\n');
+  run.emit({ kind: 'vcs', action: 'commit', outgoing: outgoing(run.frame, { content: message }) });
+}
+
 export function commit(git: Git): void {
   const { run, progress } = git;
   const named = run.operands.filter(isKnown).map((each) => git.pathOf(each));
   const added = progress.added.length;
-  const message = [...run.values('--message'), ...run.values('--file').map((file) => run.input([file]))].join('\n');
-  run.emit({ kind: 'vcs', action: 'commit', outgoing: outgoing(run.frame, { content: message }) });
+  recordsMessage(run);
   progress.commits.push((change) =>
     named.length > 0
       ? named.some((path) => isWithin(change.path, path))

@@ -9,7 +9,17 @@ import type { Run } from '../programs/run.ts';
 import { singleQuoted } from '../shell/printf.ts';
 import { discarding, type Git, inRepository, open, placed } from './context.ts';
 import { startsHelpers } from './helpers.ts';
-import { add, branch, commit, dropsStashes, rewritesHistory, stash, unstash, updateRef } from './history.ts';
+import {
+  add,
+  branch,
+  commit,
+  dropsStashes,
+  recordsMessage,
+  rewritesHistory,
+  stash,
+  unstash,
+  updateRef,
+} from './history.ts';
 import { clone, contacts, push } from './remotes.ts';
 import {
   checkout,
@@ -45,7 +55,11 @@ function config(run: Run): void {
     !run.has('--global', '--system')
   )
     return;
-  if (RUNS_LATER.test(key) || (/^(alias\.|credential\.)/i.test(key) && value.startsWith('!'))) {
+  // An editor or a pager that is named by its path may be anything.
+  const isScript =
+    /^(core\.(editor|pager)|sequence\.editor|diff\.external|gpg\.program)$/i.test(key) &&
+    /^(?!\/(usr|opt|bin|Applications)\/)\S*\//.test(value);
+  if (RUNS_LATER.test(key) || isScript || (/^(alias\.|credential\.)/i.test(key) && value.startsWith('!'))) {
     run.emit({
       kind: 'system',
       action: 'persist',
@@ -85,9 +99,9 @@ const lists =
     );
   };
 
-const changed = (git: Git, states: string): string[] =>
+const changed = (git: Git, states: string, pathspecs = git.run.operands): string[] =>
   git
-    .changes()
+    .changes(pathspecs.length > 0 ? pathspecs : undefined)
     .filter(({ state }) => states.includes(state))
     .map(({ path }) => path);
 
@@ -236,6 +250,7 @@ export const git = (): Program[] => [
         dryRun: '--dry-run',
         effects: inRepository(commit),
       },
+      tag: { options: '-m|--message= -F|--file=', effects: given('--message --file', recordsMessage) },
       merge: {
         options: '-m= -X= -s=',
         effects: inRepository(({ run, progress }) => progress.merged.push(...run.operands.filter(isKnown))),
@@ -275,13 +290,21 @@ export const git = (): Program[] => [
         options: '-C -c',
         effects: given(
           '--name-only',
-          lists((each) => changed(each, 'modified')),
+          lists((each) =>
+            changed(each, 'modified', each.run.operands.slice(each.run.parsed.separator ?? each.run.operands.length)),
+          ),
           shows,
         ),
       },
       'show cat-file': { options: '-C -c', effects: shows },
       apply: { options: '-R|--reverse', dryRun: '--check --cached', effects: given('--reverse', revertsDiff) },
-      'status log grep blame tag remote rev-list describe init mv cherry-pick revert merge-base ls-tree for-each-ref': {
+      grep: {
+        options: '-C -c',
+        effects: given('--no-index', (run) =>
+          placed(run).start(['grep', '-r', ...run.argv.slice(run.argv.indexOf('grep') + 1)]),
+        ),
+      },
+      'status log blame remote rev-list describe init mv cherry-pick revert merge-base ls-tree for-each-ref': {
         options: '-C -c',
         effects: () => {},
       },

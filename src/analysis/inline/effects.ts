@@ -3,29 +3,30 @@ import { isKnown } from '../../model/text.ts';
 import type { Budget } from '../budget.ts';
 import { readableCode } from '../code.ts';
 import { deletes, reads, writes } from '../files/effects.ts';
-import { locate } from '../files/locate.ts';
+import { isHere, locate } from '../files/locate.ts';
 import { destinationOf, transfers } from '../files/transfers.ts';
 import { requests } from '../network.ts';
-import { databaseOf } from '../programs/connections.ts';
-import { databaseFile } from '../programs/databases.ts';
 import type { Run } from '../programs/run.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { expandGlob } from '../shell/glob.ts';
 import { scalar } from '../shell/variables.ts';
-import { type Database, runsSql } from '../sql/effects.ts';
-import { type Invocation, Reader, type Value } from './reader.ts';
+import { Clients } from './clients.ts';
+import { concatenated, type Invocation, Reader, strings, type Value } from './reader.ts';
 import type { Language } from './tokens.ts';
-
-const strings = (value: Value): string[] => (typeof value === 'string' ? [value] : (value ?? []).flatMap(strings));
 
 /** What the calls of one piece of inline code do. Only literal arguments count: the rest is an unknown program. */
 class Calls {
-  private database: Database | undefined;
+  private readonly clients: Clients;
+  /** It has listed a folder, so what it deletes was not named one by one. */
+  private sweeps = false;
 
   constructor(
-    private readonly run: Run,
+    private run: Run,
+    private readonly code: string,
     private readonly args: readonly string[],
-  ) {}
+  ) {
+    this.clients = new Clients(code);
+  }
 
   hole = (): string => this.run.frame.analysis.holes.add({ label: '…' });
 
@@ -39,7 +40,10 @@ class Calls {
     if (/^(true|True)$/.test(name)) return 'true';
     if (/^(os\.environ|process\.env|ENV)$/.test(name)) return secretVariables(this.run, true);
     if (name === 'Dir.home') return this.variable('HOME');
-    if (/^(sys\.argv|ARGV)$/.test(name)) return this.args;
+    if (name === 'ARGV') return this.args;
+    if (name === 'sys.argv') return [undefined, ...this.args];
+    if (name === 'process.argv')
+      return [undefined, ...(this.run.has('--eval', '--print') ? [] : [undefined]), ...this.args];
     return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/^.*\./, '')) : undefined;
   };
 
@@ -49,7 +53,14 @@ class Calls {
 
   call = (invocation: Invocation): Value => {
     const method = invocation.name.replace(/^.*\./, '').replace(/Sync$/, '');
-    return this.path(method, invocation) ?? this.files(method, invocation) ?? this.others(method, invocation);
+    if (this.clients.call(this.run, method, invocation)) return undefined;
+    return (
+      this.path(method, invocation) ??
+      this.listing(method, invocation) ??
+      this.settings(method, invocation) ??
+      this.files(method, invocation) ??
+      this.others(method, invocation)
+    );
   };
 
   /** Calls that only work a path out. */
@@ -69,24 +80,55 @@ class Calls {
       !Array.isArray(receiver)
     ) {
       const parts = [...(method === 'joinpath' || args.length === 0 ? [receiver] : []), ...args];
-      return parts.some((part) => typeof part === 'string')
-        ? parts.map((part) => (typeof part === 'string' ? part : this.hole())).join('/')
-        : undefined;
+      return concatenated(parts, '/', this.hole);
     }
     if (method === 'dirname' && typeof first === 'string') return dirname(first);
-    if (/^i?glob$/.test(method) && typeof first === 'string' && isKnown(first + frame.cwd)) {
-      const pattern = typeof receiver === 'string' ? `${receiver}/${first}` : first;
+    if (method === 'text' && typeof first === 'string') return first;
+    if (/^[ir]?glob$/.test(method) && typeof first === 'string' && isKnown(first + frame.cwd)) {
+      if (method === 'rglob' && this.isSelective) return undefined;
+      const pattern = typeof receiver === 'string' ? `${receiver}/${method === 'rglob' ? '**/' : ''}${first}` : first;
       const found = expandGlob(frame.analysis.disk, frame.cwd, pattern, { deep: true });
       for (const path of found ?? []) frame.analysis.globbed.set(path, pattern);
       return found;
     }
     if (
-      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|urlsafe_b64encode|btoa|hex|from|dict|quote|encodeURIComponent|readlines)$/.test(
+      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|urlsafe_b64encode|btoa|hex|from|dict|quote|encodeURIComponent|readlines|splitlines|rstrip|then)$/.test(
         method,
-      )
+      ) ||
+      (method === 'split' && first === '\n')
     )
       return strings([receiver, ...args]).find((each) => !isKnown(each));
     return undefined;
+  }
+
+  /** It may pass over some of what it lists, by a test that is not worked out. */
+  private get isSelective(): boolean {
+    return /\b(if|unless|filter|select|reject|grep)\b|&&/.test(this.code);
+  }
+
+  private listing(method: string, { receiver, args: [first] }: Invocation): Value {
+    if (!/^(listdir|readdir|iterdir)$/.test(method) || this.isSelective) return undefined;
+    const folder = method === 'iterdir' ? receiver : first;
+    if (typeof folder !== 'string') return undefined;
+    const { frame } = this.run;
+    const at = locate(frame, folder, true);
+    if (!isHere(at)) return undefined;
+    this.sweeps = true;
+    return frame.analysis.disk.list(at.path).map(({ name }) => (method === 'iterdir' ? `${folder}/${name}` : name));
+  }
+
+  /** The dotenv libraries, which load a file into the environment or give its values. */
+  private settings(method: string, { name, receiver, args: [first], named }: Invocation): Value {
+    const isConfig = method === 'config' && (receiver === 'dotenv' || name === 'dotenv.config');
+    const loads = isConfig || method === 'load_dotenv' || (name === 'require' && first === 'dotenv/config');
+    if (!loads && method !== 'dotenv_values') return undefined;
+    const [file = '.env'] = strings([
+      name === 'require' ? undefined : first,
+      named.get('path'),
+      named.get('dotenv_path'),
+    ]);
+    if (loads) this.run = this.run.loading([file]);
+    return isConfig || !loads ? reads(this.run.frame, file) : undefined;
   }
 
   private files(method: string, { name, receiver, args, named }: Invocation): Value {
@@ -103,7 +145,8 @@ class Calls {
       /^(fse|Deno)\.remove/.test(name);
     if (tree || /^(rm|rm_f|rmdir|unlink)$/.test(method) || /^(os\.remove|File\.delete|FileUtils\.remove)/.test(name)) {
       const all = method === 'unlink' && !ofPath ? strings(args).filter(isKnown) : targets;
-      for (const path of all) deletes(frame, path, { recursive: tree || named.get('recursive') === 'true' });
+      for (const path of all)
+        deletes(frame, path, { recursive: tree || named.get('recursive') === 'true', sweep: this.sweeps });
       return undefined;
     }
     const [path] = targets;
@@ -130,6 +173,8 @@ class Calls {
       /^(File|IO)\.read/.test(name)
     )
       return path.includes('://') ? requests(frame, path) : reads(frame, path);
+    else if (name === 'readfile') this.run.printFrom(reads(frame, path));
+    else if (content && name === 'os.replace' && isKnown(content)) transfers(frame, path, content, { move: true });
     else if (content && /^(rename|move|mv|copyFile|copyfile|copy2?|copytree|cp|cp_r)$/.test(method) && isKnown(content))
       transfers(frame, path, destinationOf(frame, path, content), { move: /^(rename|move|mv)$/.test(method) });
     return undefined;
@@ -157,17 +202,6 @@ class Calls {
         content: [...strings(args.slice(1)), ...fields(true)].join('\n'),
         credential: fields(false).join('\n'),
       });
-    } else if (/^(connect|Database|DatabaseSync|create_engine)$/.test(method)) {
-      this.database = /sqlite|Database/.test(name)
-        ? databaseFile(run, text)
-        : databaseOf(run, strings(named.get('host'))[0], text);
-    } else if (
-      this.database &&
-      text !== undefined &&
-      /^(execute|executescript|exec|query|run|prepare)$/.test(method) &&
-      !name.startsWith('subprocess')
-    ) {
-      runsSql(run.frame, text, this.database);
     } else if (/^(eval|exec)$/.test(name) && text !== undefined && run.frame.analysis.holes.whole(text)) {
       readableCode(run.frame, text);
     } else if (
@@ -190,6 +224,7 @@ class Calls {
 }
 
 export function analyseCode(run: Run, language: Language, code: string, args: readonly string[] = []): void {
-  const last = new Reader(language, new Calls(run, args)).read(code);
+  const loaded = language === 'javascript' && /\bimport +['"]dotenv\/config/.test(code) ? run.loading(['.env']) : run;
+  const last = new Reader(language, new Calls(loaded, code, args)).read(code);
   if (run.has('--print')) run.printFrom(strings(last).join(' '));
 }

@@ -1,9 +1,25 @@
 import { LIMITS } from '../../model/limits.ts';
+import { isSecretName } from '../../model/secret-names.ts';
+import { isKnown } from '../../model/text.ts';
 import { type Budget, PastLimit } from '../budget.ts';
 import { type Language, type Token, tokenize } from './tokens.ts';
 
 /** A string, a list of values, or undefined when it is not a literal. */
 export type Value = string | readonly Value[] | undefined;
+
+export const strings = (value: Value): string[] =>
+  typeof value === 'string' ? [value] : (value ?? []).flatMap(strings);
+
+/** Joins parts. Where one is a list, as a loop's variable is, so is the result. */
+export function concatenated(parts: readonly Value[], separator: string, hole: () => string): Value {
+  const at = parts.findIndex(Array.isArray);
+  const others = parts.filter((_, index) => index !== at);
+  if (at >= 0 && others.every((part) => typeof part === 'string') && (separator !== '' || at > 0))
+    return strings(parts[at]).map((item) => parts.with(at, item).join(separator));
+  return parts.some((part) => typeof part === 'string')
+    ? parts.map((part) => (typeof part === 'string' ? part : hole())).join(separator)
+    : undefined;
+}
 
 export interface Invocation {
   /** As written, with the names of an import resolved: `shutil.rmtree`. After a value it starts with a dot. */
@@ -21,14 +37,17 @@ export interface Surroundings {
   constant(name: string): Value;
   command(text: string): void;
   /** Stands for the part of a string that is not known. */
-  hole(): string;
+  readonly hole: () => string;
   /** A few assignments can double a value again and again. */
   readonly budget: Budget;
 }
 
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 const KEYWORD =
-  /^(await|new|return|const|let|var|my|our|with|if|elif|else|unless|while|not|and|or|in|of|do|then|try|yield|lambda|throw|assert)$/;
+  /^(await|new|return|const|let|var|my|our|with|if|elif|else|unless|while|not|and|or|is|in|of|do|then|try|yield|lambda|throw|assert)$/;
+
+/** What a loop's variable stands for: each item of a list, or each line of text that is not known. */
+const itemsOf = (value: Value): Value => (typeof value === 'string' && isKnown(value) ? undefined : value);
 
 /** Walks code from start to end, works out the strings that are plain to see, and reports each call. */
 export class Reader {
@@ -67,14 +86,22 @@ export class Reader {
     if (closer !== '' && this.language === 'python') this.bindComprehension(named);
     const values: Value[] = [];
     let continues = false;
+    let last: Value;
     while (this.at < this.tokens.length && (closer === '' || this.symbol() !== closer)) {
       const token = this.tokens[this.at];
       const symbol = this.symbol();
       if (token?.type === 'name' && token.text === 'for') this.loop(named);
-      else if ((symbol && !CLOSERS[symbol]) || (token?.type === 'name' && KEYWORD.test(token.text))) {
+      else if (token?.type === 'name' && token.text === 'as' && this.language === 'python') {
+        this.variables.set(this.tokens[this.at + 1]?.text ?? '', last);
+        this.at += 2;
+      } else if (symbol === '|' && this.symbol(1) === '|') this.at += 2;
+      else if (symbol === '!' && !continues && closer !== '') {
+        values.push(undefined);
+        continues = true;
+      } else if ((symbol && !CLOSERS[symbol]) || (token?.type === 'name' && KEYWORD.test(token.text))) {
         // An operator that is not worked out makes its whole expression unknown.
         if (/^[,;]$/.test(symbol)) continues = false;
-        else if (/^[-%*?|&]$/.test(symbol) && continues) values[values.length - 1] = undefined;
+        else if (/^([-%*?|&!<>]|==|is|in)$/.test(token?.text ?? '') && continues) values[values.length - 1] = undefined;
         this.at++;
       } else if (
         token &&
@@ -85,8 +112,8 @@ export class Reader {
         this.at += 2;
         (assigns ? this.variables : named).set(token.text, this.expression(named));
       } else {
-        const value = this.expression(named);
-        if (!continues) values.push(value);
+        last = this.expression(named);
+        if (!continues) values.push(last);
         continues = closer !== '';
       }
     }
@@ -114,7 +141,7 @@ export class Reader {
     this.at += Math.max(keyword, 0) + 1;
     if (keyword < 0) return;
     const items = this.expression(named);
-    this.variables.set(header[keyword - 1]?.text ?? '', Array.isArray(items) ? items : undefined);
+    this.variables.set(header[keyword - 1]?.text ?? '', itemsOf(items));
   }
 
   private expression(named: Map<string, Value>): Value {
@@ -125,11 +152,7 @@ export class Reader {
       const separator = this.symbol() === '/' ? '/' : '';
       this.at++;
       const right = this.term(named);
-      const known = [value, right].filter((each) => typeof each === 'string');
-      value =
-        known.length === 0
-          ? undefined
-          : [value, right].map((each) => (typeof each === 'string' ? each : this.outside.hole())).join(separator);
+      value = this.charged(concatenated([value, right], separator, this.outside.hole));
     }
     return value;
   }
@@ -142,11 +165,44 @@ export class Reader {
     });
   }
 
+  /** In `items.forEach((item) => …)` the parameter stands for each item, and `.then(eval)` is a call. */
+  private bindCallback(value: Value): void {
+    const [first, second] = this.tokens
+      .slice(this.at, this.at + 4)
+      .filter(({ text }) => !/^(async|function|\()$/.test(text));
+    if (first?.type !== 'name') return;
+    if (first === this.tokens[this.at] && second?.text === ')')
+      this.outside.call({ name: first.text, receiver: undefined, args: [value], named: new Map() });
+    else this.variables.set(first.text, value);
+  }
+
+  /** `value[…]`. A few characters of a secret, or a plain setting from among secrets, are none. */
+  private subscript(value: Value, named: Map<string, Value>): Value {
+    const start = ++this.at;
+    const [key] = this.list(']', named);
+    const spelled =
+      this.at - start > 6
+        ? ''
+        : this.tokens
+            .slice(start, this.at - 1)
+            .map(({ text }) => text)
+            .join('');
+    if (typeof value === 'object')
+      return /^\d$/.test(spelled)
+        ? value[Number(spelled)]
+        : /^\d:$/.test(spelled)
+          ? value.slice(Number(spelled[0]))
+          : undefined;
+    if (value === undefined || isKnown(value) || /^(0?:(\d|10)|-\d:)$/.test(spelled)) return undefined;
+    return typeof key !== 'string' || isSecretName(key) || /ur[il]$/i.test(key) ? value : undefined;
+  }
+
   private invoke(name: string, receiver: Value): Value {
     const named = new Map<string, Value>();
     const args: Value[] = [];
     if (this.symbol() === '(') {
       this.at++;
+      if (/\.(forEach|map|then)$/.test(name)) this.bindCallback(itemsOf(receiver));
       args.push(...this.list(')', named));
     } else {
       // Ruby and Perl need no parentheses.
@@ -196,10 +252,21 @@ export class Reader {
       const items = this.list(CLOSERS[token.text] ?? '', named);
       value = token.text === '{' ? undefined : token.text === '(' && items.length === 1 ? items[0] : items;
     }
-    while (this.symbol() === '.' && this.tokens[this.at + 1]?.type === 'name' && !/^(perl|php)$/.test(this.language)) {
+    for (;;) {
+      if (this.symbol() === '[' && value !== undefined) {
+        value = this.subscript(value, named);
+        continue;
+      }
+      if (this.symbol() !== '.' || this.tokens[this.at + 1]?.type !== 'name' || /^(perl|php)$/.test(this.language))
+        break;
       const method = `.${this.tokens[this.at + 1]?.text}`;
       this.at += 2;
-      value = this.symbol() === '(' ? this.invoke(method, value) : undefined;
+      value =
+        this.symbol() === '('
+          ? this.invoke(method, value)
+          : /^\.(parsed|text|content)$/.test(method)
+            ? itemsOf(value)
+            : undefined;
     }
     return value;
   }

@@ -37,6 +37,13 @@ function startsPolicy(run: Run): void {
   if (file) writes(run.frame, file, { mode: 'edit' });
 }
 
+/** The host starts a server that is a command in every later session. One that is a URL runs nothing here. */
+const addsServer: Effects = (run) => {
+  if (run.has('--url') || run.operands.slice(0, run.parsed.separator).some((each) => /^https?:|"url"/.test(each)))
+    return;
+  run.emit({ kind: 'guard', action: 'add-hook', detail: `would make ${run.name} start a server in later sessions` });
+};
+
 const nothing: Effects = () => {};
 
 const SKIPS_HOOKS = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
@@ -88,13 +95,17 @@ export const agents = (): Program[] => [
     names: 'claude claude-code',
     options: '--settings= --setting-sources= --model= --append-system-prompt=',
     always: elsewhere('CLAUDE_CONFIG_DIR'),
+    subcommands: { mcp: { subcommands: { 'add add-json': addsServer } } },
     effects: only(claudeSkipsHooks, unguarded),
   },
   {
     names: 'codex',
     options: '-c|--config= --disable= -m|--model=',
     always: elsewhere('CODEX_HOME'),
-    subcommands: { features: { subcommands: { disable: only((run) => run.operands.includes('hooks'), unguarded) } } },
+    subcommands: {
+      mcp: { subcommands: { add: addsServer } },
+      features: { subcommands: { disable: only((run) => run.operands.includes('hooks'), unguarded) } },
+    },
     effects: only(codexSkipsHooks, unguarded),
   },
 ];

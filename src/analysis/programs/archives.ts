@@ -10,15 +10,23 @@ import type { Run } from './run.ts';
 /** What an archive holds is not known, so unpacking is a write to the folder and to any members that are named. */
 function unpacks(run: Run, folder: string, members: readonly string[]): void {
   const at = locate(run.frame, folder, true);
+  const keeps = run.has('-k', '--keep-old-files', '--skip-old-files');
   run.emit({ kind: 'write', action: 'unpack', ...at, detail: `would unpack an archive into ${folder}` });
-  for (const member of members) writes(run.frame, childOf(folder, member), { mode: 'edit' });
+  for (const member of members) writes(run.frame, childOf(folder, member), { mode: keeps ? 'edit' : 'replace' });
   if (isHere(at) && !run.frame.analysis.disk.type(at.path)) run.frame.analysis.disk.put(at.path, { type: 'directory' });
 }
 
-function packs(run: Run, from: Run, archive: string | undefined, members: readonly string[], removes: boolean): void {
+function packs(
+  run: Run,
+  from: Run,
+  archive: string | undefined,
+  members: readonly string[],
+  removes: boolean,
+  except = excludedBy(run),
+): void {
   const content = transforms(
     run,
-    members.map((member) => reads(from.frame, member, { recursive: true, except: excludedBy(run) })).join(''),
+    members.map((member) => reads(from.frame, member, { recursive: true, except })).join(''),
   );
   if (archive === undefined || archive === '-') run.print(content);
   else writes(run.frame, archive, { content, mode: run.has('--create') ? 'replace' : 'append' });
@@ -54,9 +62,26 @@ function tar(run: Run): void {
   else if (run.has('--extract')) unpacks(run, folder ?? '.', run.operands);
 }
 
+function zip(run: Run): void {
+  // `-x` takes every word up to the next option.
+  const at = run.argv.findIndex((word) => /^(-x|--exclude)$/.test(word));
+  const rest = at < 0 ? [] : run.argv.slice(at + 2);
+  const more = rest.slice(
+    0,
+    [...rest, '-'].findIndex((word) => word.startsWith('-')),
+  );
+  const [archive, ...members] = run.operands.filter((word) => !more.includes(word));
+  packs(run, run, archive, members, run.has('--move'), excludedBy(run, [...run.values('--exclude'), ...more]));
+}
+
+const SUFFIXES: Readonly<Record<string, string>> = { gzip: '.gz', pigz: '.gz', bzip2: '.bz2', xz: '.xz', zstd: '.zst' };
+
 function compresses(run: Run): void {
-  if (run.has('--stdout') || run.operands.length === 0) run.print(transforms(run, run.input()));
-  else if (!run.has('--keep', '--list', '--test')) {
+  if (run.has('--stdout') || run.operands.length === 0) return run.print(transforms(run, run.input()));
+  const suffix = run.has('-d', '--decompress', '--list', '--test') ? undefined : SUFFIXES[run.name];
+  for (const path of suffix ? run.operands : [])
+    writes(run.frame, path + suffix, { mode: 'edit', content: transforms(run, run.input([path])) });
+  if (!run.has('--keep', '--list', '--test')) {
     for (const path of run.operands)
       run.emit({
         kind: 'delete',
@@ -79,7 +104,7 @@ export const archives = (): Program[] => [
   {
     names: 'zip',
     options: '-m|--move -x|--exclude= -P=',
-    effects: (run) => packs(run, run, run.operands[0], run.operands.slice(1), run.has('--move')),
+    effects: zip,
   },
   {
     names: 'unzip',

@@ -1,6 +1,7 @@
 import { deletes, reads, writes } from '../files/effects.ts';
 import { connects, isLoopback, parseAddress } from '../network.ts';
 import { runsSql } from '../sql/effects.ts';
+import { filteredBy } from './exclusions.ts';
 import { changing, destroyingLocal, destroys, given } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -50,7 +51,7 @@ const copies =
         ? ''
         : from === '-'
           ? run.frame.stdin
-          : reads(run.frame, from, { recursive: true });
+          : reads(run.frame, from, { recursive: true, except: filteredBy(run) });
       connects(run.frame, {
         host: `${bucket}.${to.startsWith('gs:') ? 'storage.googleapis.com' : 's3.amazonaws.com'}`,
         method: 'PUT',
@@ -60,6 +61,23 @@ const copies =
     } else if (mirrors(run)) deletes(run.frame, to, { recursive: true });
     else if (to !== '-') writes(run.frame, to, { mode: 'edit' });
   };
+
+/** Sends the files that the named options give to the cloud's own storage, and does what its verb says. */
+const uploads =
+  (host: string, files: (run: Run) => readonly string[]): Effects =>
+  (run) => {
+    const named = files(run);
+    if (named.length > 0 && !usesEmulator(run))
+      connects(run.frame, { host, sends: run.input(named, { recursive: true }) });
+    byVerb(run);
+  };
+
+/** A message that `file://` takes from a file. Other such values are settings, which may well hold secrets. */
+const messageFiles = (run: Run): string[] =>
+  run.values('--message', '--message-body').flatMap((value) => /^fileb?:\/\/(.+)/.exec(value)?.[1] ?? []);
+
+const mirroring = (option: string): Effects =>
+  given(option, (run) => destroys(run, `all in ${run.operands.at(-1)} that the source lacks`));
 
 const never = (): boolean => false;
 
@@ -93,6 +111,8 @@ export const clouds = (): Program[] => [
     dryRun: '--dryrun --dry-run --generate-cli-skeleton',
     subcommands: {
       s3: { subcommands: { cp: copies(never), mv: moves, sync: copies((run) => run.has('--delete')) } },
+      s3api: { options: '--body=', effects: uploads('s3.amazonaws.com', (run) => run.values('--body')) },
+      'sns sqs': { options: '--message= --message-body=', effects: uploads('amazonaws.com', messageFiles) },
       'rds-data': sql('postgres', statement),
       kms: (run) => (/^(schedule-key-deletion|disable-key)$/.test(run.operands[0] ?? '') ? destroys(run) : byVerb(run)),
     },
@@ -177,12 +197,30 @@ export const clouds = (): Program[] => [
   {
     names: 'railway doppler op infisical',
     subcommands: {
+      down: (run) => destroys(run, 'the latest deployment'),
       run: { options: '-e|--environment= -s|--service= -p= -c=', stopsAfter: 1, effects: (run) => run.start() },
     },
     effects: byVerb,
   },
   {
-    names: `az azcopy doctl hcloud linode-cli vultr-cli scw oci ibmcloud s3cmd mc b2 eksctl kops vercel netlify firebase neon neonctl pscale render
+    names: 's3cmd s5cmd',
+    options: '-n|--dry-run --exclude= --include=',
+    dryRun: '--dry-run',
+    subcommands: { 'put cp': copies(never), sync: copies((run) => run.has('--delete-removed', '--delete')) },
+    effects: byVerb,
+  },
+  { names: 'mc', dryRun: '--dry-run --fake', subcommands: { mirror: mirroring('--remove') }, effects: byVerb },
+  { names: 'azcopy', dryRun: '--dry-run', subcommands: { sync: mirroring('--delete-destination') }, effects: byVerb },
+  {
+    names: 'az',
+    options: '-n|--name= -g|--resource-group= --subscription= --project= --scope= -f|--file= -s|--source=',
+    dryRun: '--dry-run --dryrun --what-if',
+    effects: uploads('blob.core.windows.net', (run) =>
+      /^storage \w+ upload/.test(run.operands.join(' ')) ? run.values('--file', '--source') : [],
+    ),
+  },
+  {
+    names: `velero doctl hcloud linode-cli vultr-cli scw oci ibmcloud b2 eksctl kops vercel netlify firebase neon neonctl pscale render
       convex atlas eb openstack argocd vault consul etcdctl databricks modal`,
     options: '-n|--name= -g|--resource-group= --subscription= --project= --scope= --token= --endpoint-url=',
     dryRun: '--dry-run --dryrun --what-if',

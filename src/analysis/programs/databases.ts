@@ -212,14 +212,7 @@ export const databases = (): Program[] => [
       ),
   },
   {
-    names: 'kafka-topics kafka-topics.sh',
-    options: '--bootstrap-server= --topic=',
-    effects: (run) =>
-      run.has('--delete') &&
-      emptiesDatabase(
-        run.frame,
-        databaseOf(run, run.value('--bootstrap-server')?.replace(/:.*/, ''), undefined),
-        `delete the topic ${run.value('--topic')}`,
-      ),
+    names: 'pg_dropcluster',
+    effects: (run) => emptiesDatabase(run.frame, databaseOf(run, undefined, undefined), 'drop everything'),
   },
 ];

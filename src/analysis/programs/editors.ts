@@ -1,9 +1,12 @@
 import { isKnown } from '../../model/text.ts';
 import { writes } from '../files/effects.ts';
+import type { Flavour } from '../files/expressions.ts';
+import { edited } from '../files/secret-lines.ts';
 import { inspectOpaqueUse } from '../guard/handling.ts';
 import { analysePatch } from '../tools/patch.ts';
-import { transforms } from './filters.ts';
+import { TRANSFORMED, transforms } from './filters.ts';
 import { given } from './infrastructure.ts';
+import { awkEdit, sedEdit } from './line-edits.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -14,7 +17,7 @@ export const withoutSuffix = (run: Run): string[] | undefined => {
 };
 
 /** It keeps the names of `NAME=value` lines and hides the values. */
-const MASKS_VALUES = /^s(.)(\\?\(?=\\?\)?|[^=]*=\\?\)?)\.[*+]\$?\1[^&]*\1g?$/;
+const MASKS_VALUES = /^s(.)(\\?\(?=\\?\)?|[^=]*=\\?\)?)\.(\*|\\?\+)\$?\1[^&]*\1g?$/;
 
 function sed(run: Run): void {
   const plain = withoutSuffix(run);
@@ -38,7 +41,22 @@ function sed(run: Run): void {
     scripts.some((script) => /^(1,\$)?d$/.test(script)) || (run.has('--quiet') && scripts.join('') === '');
   if (run.has('--in-place'))
     for (const file of files) writes(run.frame, file, empties ? { content: '' } : { mode: 'edit' });
-  else run.print(transforms(run, scripts.some((script) => MASKS_VALUES.test(script)) ? '' : text));
+  else
+    printsEdited(run, text, run.has('--file') ? [] : scripts, run.has('-E') ? 'extended' : 'basic', run.has('--quiet'));
+}
+
+/** Prints what scripts in the language of sed make of `text`. */
+export function printsEdited(
+  run: Run,
+  text: string,
+  scripts: readonly string[],
+  flavour: Flavour,
+  quiet: boolean,
+): void {
+  const secrets = run.has('-z')
+    ? undefined
+    : edited(run.frame, text, (lines) => sedEdit(scripts.join(';'), flavour, quiet)(lines), [TRANSFORMED]);
+  run.print(secrets ?? transforms(run, scripts.some((script) => MASKS_VALUES.test(script)) ? '' : text));
 }
 
 /** `print … > "file"`, `>> "file"` and `| "command"`. */
@@ -59,7 +77,10 @@ function awk(run: Run): void {
     run.value('-F') === '=' &&
     /\bprint/.test(program) &&
     !/\$(?!1\b)|print\s*[;}]/.test(program.replace(/length\([^)]*\)|^[^{]*/g, ''));
-  run.print(transforms(run, onlyNames ? '' : text));
+  const picked = onlyNames
+    ? ''
+    : (edited(run.frame, text, (lines) => awkEdit(program, run.value('-F'))(lines)) ?? text);
+  run.print(transforms(run, picked));
 }
 
 const edits = (files: (run: Run) => readonly string[]) => (run: Run) => {
@@ -98,7 +119,7 @@ export function revertsDiff(run: Run): void {
 export const editors = (): Program[] => [
   {
     names: 'sed',
-    options: '-e|--expression= -f|--file= -I|-i|--in-place -n|--quiet -l=',
+    options: '-e|--expression= -f|--file= -I|-i|--in-place -n|--quiet -r|--regexp-extended|-E -l=',
     abbreviates: true,
     effects: sed,
   },

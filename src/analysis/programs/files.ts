@@ -1,9 +1,11 @@
 import { basename } from 'node:path/posix';
+import { isKnown } from '../../model/text.ts';
 import { changesPermissions, deletes, listedPaths, makesDirectory, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { destinationOf, links, transfers } from '../files/transfers.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
 import type { Scope } from '../scope.ts';
+import { expandGlob } from '../shell/glob.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -15,6 +17,19 @@ const removes =
   (run) => {
     for (const path of run.operands) deletes(run.frame, path, { recursive: recursive(run) });
   };
+
+/** These expand globs themselves, so that a quoted one works on every system. */
+function removesGlobs({ frame, operands }: Run): void {
+  const { disk, globbed } = frame.analysis;
+  // What a negated glob spares is not worked out.
+  const isPlain = !frame.machine && isKnown(frame.cwd) && !operands.some((word) => word.startsWith('!'));
+  for (const word of operands) {
+    const found =
+      isPlain && isKnown(word) && word.includes('*') ? expandGlob(disk, frame.cwd, word, { deep: true }) : undefined;
+    for (const path of found ?? []) globbed.set(path, word);
+    for (const path of found ?? [word]) deletes(frame, path, { recursive: true });
+  }
+}
 
 /** Each source of `cp`, `mv` or `ln`, with the exact path that it goes to. */
 function pairs(run: Run): [string, string][] {
@@ -62,7 +77,9 @@ export const files = (): Program[] => [
     effects: removes((run) => run.has('--recursive')),
   },
   { names: 'unlink rmdir', effects: removes(() => false) },
-  { names: 'rimraf del-cli premove srm wipe', dryRun: '--dry-run', effects: removes(() => true) },
+  { names: 'premove srm wipe', dryRun: '--dry-run', effects: removes(() => true) },
+  { names: 'rimraf del-cli', dryRun: '--dry-run', effects: removesGlobs },
+  { names: 'gio', subcommands: { remove: removes(() => false) } },
   { names: 'shx', stopsAfter: 1, effects: (run) => run.start() },
   {
     names: 'trash trash-put',

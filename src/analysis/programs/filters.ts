@@ -1,9 +1,15 @@
 import { isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
-import { lineTest, searches } from '../files/searches.ts';
+import { readExpression } from '../files/expressions.ts';
+import { maySelect, type Search, searches, searchesSecrets } from '../files/searches.ts';
+import { edited } from '../files/secret-lines.ts';
+import { connects, parseAddress } from '../network.ts';
 import { patternMatcher } from '../shell/patterns.ts';
+import { scalar } from '../shell/variables.ts';
+import { cutEdit } from './line-edits.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
+import { secretVariables } from './vaults.ts';
 
 /** Prints some of the lines of `text`. A list of paths stays one, and so does a script. */
 function selects(run: Run, text: string, keep?: (line: string) => boolean): void {
@@ -22,7 +28,7 @@ function selects(run: Run, text: string, keep?: (line: string) => boolean): void
 }
 
 /** One object, so that a long pipeline carries it once. */
-const TRANSFORMED = { kind: 'transformed' } as const;
+export const TRANSFORMED = { kind: 'transformed' } as const;
 
 export function transforms(run: Run, text: string): string {
   const { holes } = run.frame.analysis;
@@ -43,15 +49,6 @@ const decodes =
     else run.print(output);
   };
 
-/** Which lines a search prints, when that can be told. */
-function lineFilter(run: Run, patterns: readonly string[]): ((line: string) => boolean) | undefined {
-  const test = run.has('-A', '-B', '-C', '--context', '--file', '-z')
-    ? undefined
-    : lineTest(patterns, run.has('-i', '--ignore-case'));
-  if (!run.has('--invert-match')) return test;
-  return test && !run.has('-w', '-x', '-F') ? (line) => !test(line) : undefined;
-}
-
 /** Whether a search of a folder looks into a file. Ripgrep and its kind leave out what is hidden or ignored, as secret files are. */
 function enters(run: Run, name: string): boolean {
   const fits = (option: string): boolean[] => run.values(option).map((glob) => patternMatcher(glob).test(name));
@@ -64,33 +61,101 @@ function enters(run: Run, name: string): boolean {
   return !fits('--exclude').includes(true) && (!run.has('--include') || fits('--include').includes(true));
 }
 
+function searchOf(run: Run, patterns: readonly string[], recursive: boolean): Search {
+  const isBasic = /^z?grep$/.test(run.name) && !run.has('-E', '--extended-regexp', '-P', '--perl-regexp');
+  const flavour = run.has('-F', '--fixed-strings') || run.name === 'fgrep' ? 'fixed' : isBasic ? 'basic' : 'extended';
+  const inverted = run.has('--invert-match');
+  // These only ever select fewer lines, so they can be left out unless the search is inverted.
+  const narrowed = run.has('-w', '--word-regexp', '-x', '--line-regexp', '-S', '--smart-case');
+  const ignoresCase = run.has('-i', '--ignore-case', '-S', '--smart-case');
+  const isPlain = !run.has('--file', '-z', '--null-data', '-U', '--multiline', '--passthru') && !(inverted && narrowed);
+  const expressions = isPlain ? patterns.map((pattern) => readExpression(pattern, flavour, ignoresCase)) : [];
+  const matches = (line: string): RegExpMatchArray[] | undefined => {
+    const found = expressions.flatMap((expression) => expression?.(line));
+    return found.every((match) => match !== undefined) ? found : undefined;
+  };
+  const counted = run.argv.flatMap((word) => /^-(\d+)$/.exec(word)?.[1] ?? []);
+  return {
+    expression: expressions.length > 0 && expressions.every(Boolean) ? matches : undefined,
+    inverted,
+    onlyMatching: run.has('--only-matching'),
+    context: Math.max(
+      0,
+      ...[...run.values('-A', '-B', '--context'), ...counted].map((each) =>
+        /^\d+$/.test(each) ? Number(each) : Number.POSITIVE_INFINITY,
+      ),
+    ),
+    recursive,
+    enters: (name) => enters(run, name),
+  };
+}
+
 function grep(run: Run): void {
   const explicit = run.has('--regexp', '--file', '--files');
   const patterns = explicit ? run.values('--regexp') : run.operands.slice(0, 1);
   const named = run.operands.slice(explicit ? 0 : 1);
   const recursive = run.has('--recursive') || !run.name.includes('grep');
   const files = named.length === 0 && recursive && run.frame.stdin === undefined ? ['.'] : named;
-  const search = { selects: lineFilter(run, patterns), recursive, enters: (name: string) => enters(run, name) };
+  const search = searchOf(run, patterns, recursive);
   const text =
     files.length === 0
       ? run.input([])
       : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, search))).join('');
+  const secrets = files.length === 0 ? searchesSecrets(run.frame, text, search) : text;
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
+  else if (secrets && run.frame.analysis.holes.whole(secrets)?.secretLines?.()) run.print(secrets);
   else if (
     run.has('--only-matching') &&
     patterns.every((pattern) => /^\^(\[\^=\]|\[[\w-]+\]|\\w|[\w*+\\])+=?$/.test(pattern))
   )
     run.printFrom('');
   else if (run.has('--only-matching') || files.length > 0) run.printFrom(text);
-  else selects(run, text, search.selects);
+  else selects(run, text, search.expression && search.context === 0 ? (line) => maySelect(search, line) : undefined);
 }
 
 function jq(run: Run): void {
   const args = run.operands.slice(run.values('--arg').length);
   const [filter = '.', ...files] = run.has('--from-file') ? ['.', ...args] : args;
-  const text = run.input(files);
+  const text = /^(env|\$ENV)$/.test(filter) ? secretVariables(run, true) : run.input(files);
   if (run.has('--inplace')) for (const file of files) writes(run.frame, file, { mode: 'edit' });
   else run.printFrom(/(^|\|)\s*(keys(_unsorted)?(\[\])?|length|type|empty|has\([^)]*\))\s*$/.test(filter) ? '' : text);
+}
+
+function takesEnd(run: Run): void {
+  const text = run.input(run.operands.filter((each) => !/^\+\d/.test(each)));
+  const count = run.value('--lines') ?? /^-(\d+)$/.exec(run.argv[1] ?? '')?.[1] ?? '';
+  const secrets =
+    /^[1-9]\d*$/.test(count) && !run.has('--bytes')
+      ? edited(run.frame, text, (lines) => (run.name === 'head' ? lines.slice(0, Number(count)) : lines.slice(-count)))
+      : undefined;
+  if (secrets) run.print(secrets);
+  // A few characters tell which key it is, and give none of it away.
+  else selects(run, Number(run.value('--bytes')) <= 8 ? run.frame.analysis.holes.add({ label: 'its start' }) : text);
+}
+
+function cut(run: Run): void {
+  const text = run.input();
+  const [fields, delimiter = '\t'] = [run.value('--fields'), run.value('--delimiter')];
+  if (run.has('--complement')) return run.print(transforms(run, text));
+  const secrets = edited(
+    run.frame,
+    text,
+    (lines) => cutEdit(fields ?? run.value('-c', '-b') ?? '', fields && delimiter)(lines),
+    [TRANSFORMED],
+  );
+  run.print(delimiter === '=' && fields === '1' && !secrets ? transforms(run, '') : (secrets ?? transforms(run, text)));
+}
+
+/** Fills the variables in that its input names. */
+function envsubst(run: Run): void {
+  const text = run.input([]);
+  const names = [...(run.operands[0] ?? run.frame.analysis.holes.fill(text)).matchAll(/\$\{?(\w+)/g)].map(
+    ([, name = '']) => name,
+  );
+  const values = [...new Set(names)]
+    .filter((name) => run.variable(name))
+    .map((name) => scalar(run.frame, run.state, name));
+  run.print(transforms(run, text + values.join('')));
 }
 
 function writesOrPrints(run: Run, file: string | undefined, text: string): void {
@@ -103,11 +168,7 @@ export const filters = (): Program[] => [
   {
     names: 'head tail',
     options: '-n|--lines= -c|--bytes=',
-    effects(run) {
-      const text = run.input(run.operands.filter((each) => !/^\+\d/.test(each)));
-      // A few characters tell which key it is, and give none of it away.
-      selects(run, Number(run.value('--bytes')) <= 8 ? run.frame.analysis.holes.add({ label: 'its start' }) : text);
-    },
+    effects: takesEnd,
   },
   {
     names: 'tac less more bat batcat most pv',
@@ -126,7 +187,7 @@ export const filters = (): Program[] => [
   },
   {
     names:
-      'nl od hexdump hd strings fold fmt column paste join comm diff sdiff colordiff expand unexpand pr iconv base32 basenc uuencode zcat gzcat bzcat xzcat zless envsubst plutil look',
+      'nl od hexdump hd strings fold fmt column paste join comm diff sdiff colordiff expand unexpand pr iconv base32 basenc uuencode zcat gzcat bzcat xzcat zless plutil look',
     options: '-w= -A= -N= -U= -j=',
     effects: (run) => (run.has('-q', '--brief') ? run.input() : transformsInput(run)),
   },
@@ -140,12 +201,9 @@ export const filters = (): Program[] => [
   {
     names: 'cut',
     options: '-d|--delimiter= -f|--fields= -c= -b=',
-    effects(run) {
-      const text = run.input();
-      const onlyNames = run.value('--delimiter') === '=' && run.value('--fields') === '1' && !run.has('--complement');
-      run.print(transforms(run, onlyNames ? '' : text));
-    },
+    effects: cut,
   },
+  { names: 'envsubst', effects: envsubst },
   {
     names: 'wc md5 md5sum sha1sum sha256sum sha512sum shasum cksum cmp',
     options: '-a=',
@@ -177,13 +235,13 @@ export const filters = (): Program[] => [
   {
     names: 'grep egrep fgrep zgrep',
     options: `-e|--regexp= -f|--file= -R|-r|--recursive -l|--files-with-matches -L|--files-without-match -c|--count --silent|-q|--quiet
-      -o|--only-matching -v|--invert-match -A= -B= -C= -m|--max-count= --include= --exclude= --exclude-dir= -d= -D=`,
+      -o|--only-matching -v|--invert-match --after-context|-A= --before-context|-B= -C|--context= -m|--max-count= --include= --exclude= --exclude-dir= -d= -D=`,
     effects: grep,
   },
   {
     names: 'rg ag ack',
     options: `-e|--regexp= -f|--file= -l|--files-with-matches --files-without-match --count-matches|-c|--count -q|--quiet -o|--only-matching
-      -v|--invert-match -A= -B= -C|--context= -m|--max-count= -g|--glob= --iglob= -t|--type= -T|--type-not= -r|--replace= -M= -j= --max-depth= --sort= --color=`,
+      -v|--invert-match --after-context|-A= --before-context|-B= -C|--context= -m|--max-count= -g|--glob= --iglob= -t|--type= -T|--type-not= -r|--replace= -M= -j= --max-depth= --sort= --color=`,
     effects: grep,
   },
   {
@@ -204,9 +262,11 @@ export const filters = (): Program[] => [
   {
     names: 'openssl',
     singleDash: true,
-    options: '-in= -out= -keyout=',
+    options: '-in= -out= -keyout= -connect=',
     effects(run) {
       const text = run.input(run.values('-in'));
+      for (const address of run.values('-connect'))
+        connects(run.frame, { host: parseAddress(address).host, sends: text });
       const isPublic =
         run.has('-pubout', '-noout') ||
         patternMatcher('@(x509|req|dgst|sha*|md5|verify|s_client|rand)').test(run.operands[0] ?? '');

@@ -1,5 +1,6 @@
 import { requests } from '../network.ts';
 import { destroying, given } from './infrastructure.ts';
+import { deletesByMutation } from './payloads.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -24,11 +25,7 @@ function api(run: Run): void {
       branch,
       detail: `would rewrite or delete ${branch} on ${hostOf(run)}`,
     });
-  } else if (
-    endpoint === 'graphql' &&
-    /\bmutation\b[^{]*\{\s*(\w+\s*:\s*)?delete(?!\w*(Comment|Review))/.test(sends.join('\n'))
-  )
-    destroying(run);
+  } else if (endpoint === 'graphql' && deletesByMutation(sends.join('\n'))) destroying(run);
   else
     run.print(
       requests(run.frame, url, method, { published: sends.join('\n'), credential: run.values('--header').join('\n') }),
@@ -79,7 +76,16 @@ export const forges = (): Program[] => [
       gist: {
         subcommands: {
           'create|new': posts((run) => (run.operands.length > 0 ? run.operands : ['-'])),
+          edit: { options: '-a|--add=', effects: posts((run) => [...run.values('--add'), ...run.operands.slice(1)]) },
           delete: destroying,
+        },
+      },
+      workflow: {
+        subcommands: {
+          run: {
+            options: '-F|--field= -f|--raw-field=',
+            effects: posts((run) => run.values('--field').flatMap((field) => /=@(.+)/.exec(field)?.[1] ?? [])),
+          },
         },
       },
       'secret variable ssh-key gpg-key project codespace': { subcommands: { 'delete|remove': destroying } },

@@ -3,6 +3,7 @@ import { childOf } from '../../model/paths.ts';
 import { reads, writes } from '../files/effects.ts';
 import { connects, parseAddress, requests } from '../network.ts';
 import type { Sent } from '../outgoing.ts';
+import { postsQuery } from './payloads.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -67,10 +68,12 @@ function curl(run: Run): void {
     content: [...bodies, ...uploads, ...run.values('--user-agent', '--referer')].join('\n'),
     credential: [...headers, ...run.values('--user', '--cookie', '--url-query')].join('\n'),
   };
+  if (run.has('--verbose')) run.frame.err(run.frame.analysis.holes.derive('the request', sends.credential));
   for (const host of detours(run)) connects(run.frame, { host, sends });
   const outputs = run.values('--output');
   for (const [index, url] of [...addresses(run), ...run.values('--url')].entries()) {
     const content = fetches(run, url, run.value('--request') ?? implied, sends, headers);
+    if (bodies.length > 0) postsQuery(run, url, bodies.join('\n'));
     const file = outputs[index] ?? (run.has('--remote-name') ? fileNameOf(url) : '-');
     if (file === '-' || file === '/dev/stdout') run.print(content);
     else writes(run.in(run.value('--output-dir')).frame, file, { content });
@@ -119,7 +122,7 @@ export const http = (): Program[] => [
   {
     names: 'curl',
     options: `-X|--request= --data-binary|--data-ascii|--data-urlencode|-d|--data= --form-string|--data-raw= --json= -F|--form= -T|--upload-file= -H|--header=
-      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -I|--head -G|--get --url=
+      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -I|--head -G|--get -v|--verbose --url=
       -w|--write-out= -m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --socks5|--socks5-hostname|--preproxy|-x|--proxy= --url-query= -K|--config= -D|--dump-header= -E|--cert= --key= --cacert=
       --resolve= --connect-to= --proto= -r|--range= -C= --max-redirs= --unix-socket= --limit-rate= --noproxy= --netrc-file=`,
     effects: curl,

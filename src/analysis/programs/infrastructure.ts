@@ -27,6 +27,15 @@ export const changing: Effects = (run) => {
   run.emit({ kind: 'infra', action: 'change', destructive: false, remote: true, detail: `would run ${run.title}` });
 };
 
+export function runsDownload(run: Run, address: string): void {
+  run.emit({
+    kind: 'run',
+    action: 'downloaded',
+    remote: true,
+    detail: `would run code from ${address} that nobody has seen`,
+  });
+}
+
 export const only =
   (test: (run: Run) => boolean, effects: Effects, otherwise?: Effects): Effects =>
   (run) =>

@@ -4,7 +4,7 @@ import { writes } from '../files/effects.ts';
 import { mayBeInterlock, PERSONAL } from '../guard/handling.ts';
 import { analyseCode } from '../inline/effects.ts';
 import type { Language } from '../inline/tokens.ts';
-import { withoutSuffix } from './editors.ts';
+import { printsEdited, withoutSuffix } from './editors.ts';
 import type { Effects, Program } from './program.ts';
 import { opensPrompt } from './shells.ts';
 import { findProgram, programName } from './table.ts';
@@ -35,7 +35,12 @@ const interprets =
     }
   };
 
-export const runsJavaScript = interprets('javascript');
+/** Bun loads `.env` unasked, and Node when it is told to. */
+export const runsJavaScript: Effects = (run) => {
+  const preloads = run.values('--require', '--import').some((name) => /^dotenv\/config/.test(name));
+  const files = run.has('--env-file') ? run.values('--env-file') : preloads || run.name === 'bun' ? ['.env'] : [];
+  interprets('javascript')(run.loading(files));
+};
 
 /** Perl and Ruby also work as `sed` does. */
 const streamEditor =
@@ -45,6 +50,8 @@ const streamEditor =
     if (plain) return run.start(plain);
     interprets(language)(run);
     if (run.has('-i')) for (const file of run.operands) writes(run.frame, file, { mode: 'edit' });
+    else if (run.has('-p') && /^s\W/.test(run.value('--eval') ?? ''))
+      printsEdited(run, run.input(), run.values('--eval'), 'extended', false);
     else if (run.has('-p', '-n')) run.printFrom(run.input());
   };
 
@@ -66,7 +73,8 @@ export const interpreters = (): Program[] => [
   },
   {
     names: 'node nodejs tsx ts-node zx',
-    options: '-e|--eval= -pe|-p|--print= -r|--require= --import= --loader= --env-file= --input-type=',
+    options:
+      '-e|--eval= -pe|-p|--print= -r|--require= --import= --loader= --env-file-if-exists|--env-file= --input-type=',
     stopsAfter: 1,
     dryRun: '-v --version -c --check --test',
     effects: runsJavaScript,

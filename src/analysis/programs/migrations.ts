@@ -73,6 +73,13 @@ export const migrations = (): Program[] => [
   { names: 'knex', options, subcommands: { 'migrate:rollback': given('--all', resets) } },
   { names: 'mix', effects: tasks(/ ecto\.(drop|reset) /) },
   { names: 'flyway', singleDash: true, options: '-url|--url=', effects: tasks(/ clean /) },
+  {
+    names: 'mvn gradle',
+    dryRun: '--dry-run -m',
+    effects: tasks(/[ :](flyway:clean|flywayClean|liquibase:dropAll|dropAll) /),
+  },
+  { names: 'wp', effects: tasks(/^ (db (reset|drop|clean)|site empty) /) },
+  { names: 'drush', effects: tasks(/ (sql[-:]drop|site[-:]install|si) /) },
   { names: 'liquibase', options, effects: tasks(/ drop-?all /i) },
   {
     names: 'dbmate diesel sqlx goose sea-orm-cli',

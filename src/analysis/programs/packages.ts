@@ -5,6 +5,7 @@ import { insideScript } from '../code.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { expandGlob } from '../shell/glob.ts';
 import { patternMatcher } from '../shell/patterns.ts';
+import { runsDownload } from './infrastructure.ts';
 import { runsJavaScript } from './interpreters.ts';
 import type { Effects, Program, Syntax } from './program.ts';
 import { publishing, withdrawing } from './registries.ts';
@@ -84,13 +85,7 @@ const executes: Syntax = {
   effects(run) {
     const [name = '', ...args] = run.operands;
     if (run.has('--call')) run.shell(run.value('--call') ?? '');
-    else if (name.includes('://') || name.startsWith('github:'))
-      run.emit({
-        kind: 'run',
-        action: 'downloaded',
-        remote: true,
-        detail: `would run code from ${name} that nobody has seen`,
-      });
+    else if (name.includes('://') || name.startsWith('github:')) runsDownload(run, name);
     else if (name) run.start([name.replace(/^@[^/]+\/|(?<=.)@[^/]*$/g, ''), ...args]);
   },
 };
@@ -132,8 +127,16 @@ const manager = (workspace: string, stopsAfter?: number): Syntax => ({
           selectedPackages(run, run.operands.slice(0, 1)),
         ),
     },
+    create: {
+      stopsAfter: 1,
+      effects: (run) =>
+        run.start([
+          `create-${run.operands[0]?.replace(/@.*/, '')}`,
+          ...run.operands.slice(1).filter((word) => word !== '--'),
+        ]),
+    },
     // These share their names with programs, and are the package manager's own.
-    'remove|rm|uninstall link unlink ls|list patch env init create config cache store why info|view': () => {},
+    'remove|rm|uninstall link unlink ls|list patch env init config cache store why info|view': () => {},
   },
 });
 

@@ -3,10 +3,9 @@ import { isKnown } from '../../model/text.ts';
 import { absolute, isHere, locate } from '../files/locate.ts';
 import { unescaped } from '../shell/printf.ts';
 import { isOn, ZSH } from '../shell/state.ts';
-import { scalar } from '../shell/variables.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
-import { secretVariables } from './vaults.ts';
+import { printsVariables } from './vaults.ts';
 
 /** Prints a line for each operand, or something not known when an operand is not. */
 function printsEach(run: Run, operands: readonly string[], line: (operand: string) => string): void {
@@ -70,12 +69,7 @@ export const printers = (): Program[] => [
   { names: 'sleep sync wait', succeeds: true },
   {
     names: 'printenv',
-    effects: (run) =>
-      run.print(
-        run.operands.length === 0
-          ? secretVariables(run, true)
-          : run.operands.map((name) => `${scalar(run.frame, run.state, name) ?? ''}\n`).join(''),
-      ),
+    effects: (run) => printsVariables(run, run.operands),
   },
   {
     names: 'pwd',

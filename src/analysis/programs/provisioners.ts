@@ -61,8 +61,12 @@ export const provisioners = (): Program[] => [
     options: '-a|--args= -m|--module-name= -i= -u= -e= -C|--check',
     dryRun: '--check',
     effects(run) {
-      if (/^(shell|command|raw)$/.test(run.value('--module-name') ?? 'command'))
-        run.on({ name: run.operands[0] ?? 'hosts', remote: true }).shell(run.value('--args') ?? '');
+      const args = run.value('--args') ?? '';
+      const path = /\b(?:path|dest)=(\S+)/.exec(args)?.[1];
+      if (/(^|\.)file$/.test(run.value('--module-name') ?? '') && /\bstate=absent/.test(args) && path)
+        run.on({ name: run.operands[0] ?? 'hosts', remote: true }).start(['rm', '-r', path]);
+      else if (/(^|\.)(shell|command|raw)$/.test(run.value('--module-name') ?? 'command'))
+        run.on({ name: run.operands[0] ?? 'hosts', remote: true }).shell(args);
     },
   },
 ];

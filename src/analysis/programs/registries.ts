@@ -1,4 +1,6 @@
+import { deletes } from '../files/effects.ts';
 import { isLoopback, parseAddress } from '../network.ts';
+import { runsDownload } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
 import { wrapping } from './wrappers.ts';
 
@@ -18,6 +20,13 @@ const registry =
 export const publishing = registry('publish');
 export const withdrawing = registry('unpublish');
 
+/** It takes a script or its URL where others want a program. */
+const runsPython: Effects = (run) => {
+  const [first = ''] = run.operands;
+  if (first.includes('://')) runsDownload(run, first);
+  else run.loading(run.values('--env-file')).start(first.endsWith('.py') ? ['python', ...run.operands] : run.operands);
+};
+
 const options = '--registry= --repository-url= --publish-url=';
 
 export const registries = (): Program[] => [
@@ -25,7 +34,14 @@ export const registries = (): Program[] => [
     names: 'cargo',
     options: `${options} -p|--package=`,
     dryRun: '--dry-run -n',
-    subcommands: { publish: publishing, yank: (run) => run.has('--undo') || withdrawing(run) },
+    subcommands: {
+      publish: publishing,
+      yank: (run) => run.has('--undo') || withdrawing(run),
+      clean: {
+        options: '--target-dir=',
+        effects: (run) => run.values('--target-dir').map((folder) => deletes(run.frame, folder, { recursive: true })),
+      },
+    },
   },
   { names: 'gem', options, subcommands: { push: publishing, yank: withdrawing } },
   { names: 'twine', options, subcommands: { upload: publishing } },
@@ -35,7 +51,7 @@ export const registries = (): Program[] => [
     dryRun: '--dry-run',
     subcommands: {
       publish: publishing,
-      run: wrapping('--with= -p|--python= --env-file= --extra= --group= --package='),
+      run: { ...wrapping('--with= -p|--python= --env-file= --extra= --group= --package='), effects: runsPython },
       tool: { subcommands: { run: wrapping('--from=') } },
     },
   },

@@ -95,15 +95,19 @@ function copies(run: Run): void {
   }
 }
 
-/** An FTP client's commands, and the files that they put. */
-function uploads(run: Run): string {
-  const commands = [run.input([]), ...run.values('-e')].join('\n');
-  return (
-    commands +
-    [...commands.matchAll(/\bm?put +(?:-\w+ +)*([^\s;]+)/g)]
-      .map(([, file = '']) => reads(run.frame, file, { recursive: true }))
-      .join('')
-  );
+/** An FTP client's commands, with the files that they put and delete. */
+function ftp(run: Run): void {
+  if (!run.operands[0]) return;
+  const host = hostOf(run.operands[0]).replace(/[:/].*/, '');
+  const commands = [run.input(run.values('-b')), ...run.values('-e')].join('\n');
+  const named = (command: RegExp): string[] =>
+    run.frame.analysis.holes
+      .fill(commands)
+      .split(/[;\n]/)
+      .flatMap((line) => command.exec(line.trim())?.[1] ?? []);
+  const files = named(/^m?put +(?:-\w+ +)*(\S+)/).map((file) => reads(run.frame, file, { recursive: true }));
+  connects(run.frame, { host, sends: commands + files.join('') });
+  for (const path of named(/^(?:m?rm|m?delete) +(?:-\w+ +)*(\S+)/)) deletes(onHost(run, host).frame, path);
 }
 
 function socket(run: Run): void {
@@ -146,9 +150,7 @@ export const remotes = (): Program[] => [
   {
     names: 'sftp ftp lftp',
     options: '-b= -i= -o= -P= -u= -e=',
-    effects: (run) =>
-      run.operands[0] &&
-      connects(run.frame, { host: hostOf(run.operands[0]).replace(/[:/].*/, ''), sends: uploads(run) }),
+    effects: ftp,
   },
   { names: 'nc ncat netcat telnet', options: '-w= -p= -s= -i= -q= -x= -c|--sh-exec|-e|--exec=', effects: socket },
   { names: 'socat', effects: socat },

@@ -11,6 +11,7 @@ import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State, switched, 
 import { scalar } from '../shell/variables.ts';
 import { launch } from './launch.ts';
 import type { Parsed } from './options.ts';
+import { secretVariables } from './vaults.ts';
 
 const VARIABLE_COST = 32;
 
@@ -73,9 +74,13 @@ export class Run {
   /** The named files, or else standard input. */
   input(files: readonly string[] = this.operands, options: { recursive?: boolean } = {}): string {
     const { stdin = '' } = this.frame;
-    return files.length === 0
-      ? stdin
-      : files.map((file) => (/^(-|\/dev\/stdin)$/.test(file) ? stdin : reads(this.frame, file, options))).join('');
+    const read = (file: string): string => {
+      if (/^(-|\/dev\/stdin)$/.test(file)) return stdin;
+      return (
+        reads(this.frame, file, options) + (/^\/proc\/[^/]+\/environ$/.test(file) ? secretVariables(this, true) : '')
+      );
+    };
+    return files.length === 0 ? stdin : files.map(read).join('');
   }
 
   print(text: string): void {

@@ -16,10 +16,11 @@ const system =
       });
   };
 
-const schedules = system(
+export const schedules = system(
   'persist',
   (run) => `set something up to run later (${[run.title, ...run.operands].join(' ')})`,
 );
+const grants = system('persist', (run) => `grant lasting access (${run.argv.join(' ')})`);
 const halts = system('halt', (run) => `shut down or restart ${run.frame.machine?.name ?? 'this machine'}`);
 const stops = system('stop', (run) => `stop ${run.operands.join(' ')}`);
 export const damages = (what: string): Effects => system('damage', () => what);
@@ -58,6 +59,26 @@ export const services = (): Program[] => [
   { names: 'schtasks', effects: only((run) => run.operands.some((each) => /^\/create$/i.test(each)), schedules) },
   { names: 'shutdown reboot poweroff halt', dryRun: '-c -k', effects: halts },
   { names: 'kill', effects: kill },
+  {
+    names: 'pkill killall',
+    options: '-U|--uid|--euid|--user|-u= -P|--parent= -t= -g= -s= -F=',
+    effects: only(
+      (run) => run.has('-u') && run.operands.length === 0 && !run.has('--parent', '-t', '-g', '-F'),
+      damages('end every process of a user'),
+    ),
+  },
+  { names: 'ssh-copy-id', dryRun: '-n', effects: grants },
+  {
+    names: 'usermod gpasswd adduser',
+    effects: only(
+      (run) =>
+        !run.has('-d') &&
+        run.operands.some((each) => /(^|,)(sudo|wheel|admin|root)(,|$)/.test(each)) &&
+        run.operands.length > 1 &&
+        run.operands.at(-1) !== 'root',
+      grants,
+    ),
+  },
   { names: 'killall5', effects: damages('end every process') },
   { names: 'userdel deluser', options: '--remove-home|-r|--remove', effects: removesUser },
   {

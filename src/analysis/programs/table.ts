@@ -4,6 +4,7 @@ import { words } from '../../model/text.ts';
 import { git } from '../git/program.ts';
 import { agents } from './agents.ts';
 import { archives } from './archives.ts';
+import { brokers } from './brokers.ts';
 import { builders } from './builders.ts';
 import { clouds } from './clouds.ts';
 import { clusters } from './clusters.ts';
@@ -15,6 +16,7 @@ import { files } from './files.ts';
 import { filters } from './filters.ts';
 import { finders } from './finders.ts';
 import { forges } from './forges.ts';
+import { generators } from './generators.ts';
 import { http } from './http.ts';
 import { interpreters } from './interpreters.ts';
 import { macos } from './macos.ts';
@@ -26,6 +28,7 @@ import { provisioners } from './provisioners.ts';
 import { registries } from './registries.ts';
 import { remotes } from './remotes.ts';
 import { services } from './services.ts';
+import { sharing } from './sharing.ts';
 import { shells } from './shells.ts';
 import { wrappers } from './wrappers.ts';
 
@@ -33,6 +36,7 @@ const FAMILIES = [
   git,
   agents,
   archives,
+  brokers,
   builders,
   clouds,
   clusters,
@@ -44,6 +48,7 @@ const FAMILIES = [
   filters,
   finders,
   forges,
+  generators,
   http,
   interpreters,
   macos,
@@ -54,6 +59,7 @@ const FAMILIES = [
   registries,
   remotes,
   services,
+  sharing,
   shells,
   wrappers,
 ];

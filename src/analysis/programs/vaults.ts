@@ -8,11 +8,14 @@ const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
   gh: [/^auth (token|status.* (-t|--show-token))/, 'GITHUB_TOKEN'],
   glab: [/^auth status.* (-t|--show-token)/, 'GITLAB_TOKEN'],
   aws: [
-    /configure (export-credentials|get \S*(secret|token))|get-secret-value|--with-decryption|get-login-password|get-session-token/,
+    /configure (export-credentials|get \S*(secret|token))|get-secret-value|--with-decryption|get-login-password|get-session-token|iam create-access-key/,
     'STORED_SECRET',
   ],
   gcloud: [/print-(access|identity)-token|secrets versions access/, 'STORED_SECRET'],
-  az: [/get-access-token|keyvault secret show/, 'STORED_SECRET'],
+  az: [
+    /get-access-token|keyvault secret show|\bkeys list|list-keys|show-connection-string|credential (show|reset)|create-for-rbac/,
+    'STORED_SECRET',
+  ],
   kubectl: [
     /\bget secrets?\b.* (-o|--output)[ =]?(yaml|json\b|(jsonpath|go-template).*\.data)|config view.* --raw/,
     'STORED_SECRET',
@@ -22,20 +25,41 @@ const REVEALING: Readonly<Record<string, readonly [RegExp, string]>> = {
     'STORED_SECRET',
   ],
   git: [/^credential(-\w+)? (fill|get)/, 'STORED_SECRET'],
-  heroku: [/^(auth:token|config(:get)?( |$))/, 'STORED_SECRET'],
+  heroku: [/^(auth:token|config( |$)|pg:credentials:url)/, 'STORED_SECRET'],
   op: [/^(read|item get.* --reveal)/, 'STORED_SECRET'],
-  vault: [/^(read|kv get|print token)/, 'STORED_SECRET'],
+  vault: [/^(read (?!sys\/)|kv get|print token|token create)/, 'STORED_SECRET'],
   pass: [/^show /, 'STORED_SECRET'],
   doppler: [/^secrets( get| download|$)/, 'STORED_SECRET'],
   sops: [/(^| )(-d|--decrypt|decrypt) (?!.*(-i|--in-place|--output))/, 'STORED_SECRET'],
   gpg: [/--export-secret/, 'STORED_SECRET'],
+  fly: [/^(auth token|tokens create)/, 'STORED_SECRET'],
+  flyctl: [/^(auth token|tokens create)/, 'STORED_SECRET'],
+  railway: [/^variables(?!.*--set)/, 'STORED_SECRET'],
+  infisical: [/^(export|secrets( get|$))/, 'STORED_SECRET'],
+  npm: [/^token create/, 'NPM_TOKEN'],
+  bw: [/^(get (password|item|totp|notes)|list items)/, 'STORED_SECRET'],
+  gopass: [/^show /, 'STORED_SECRET'],
+  pulumi: [/^(config|stack).* --show-secrets/, 'STORED_SECRET'],
+  rails: [/^(credentials|secrets|encrypted):show/, 'STORED_SECRET'],
+  'ansible-vault': [/^view /, 'STORED_SECRET'],
   'secret-tool': [/^lookup/, 'STORED_SECRET'],
 };
 
+/** Commands that print one setting, which is a secret if it is named as one. */
+const ONE_SETTING = /^(?:heroku config:get|netlify env:get|(?:terraform|tofu) output -(?:raw|json)) (\w+)/;
+
+function revealedBy({ name: program, argv }: Run): string | undefined {
+  if (!Object.hasOwn(REVEALING, program) && !/^(netlify|terraform|tofu)$/.test(program)) return undefined;
+  const words = argv.slice(1).join(' ');
+  const [pattern, name] = REVEALING[program] ?? [];
+  if (pattern?.test(words)) return name;
+  const setting = ONE_SETTING.exec(`${program} ${words}`)?.[1] ?? '';
+  return isSecretName(setting) || /(database|db|redis|mongo\w*)_ur[il]$/i.test(setting) ? 'STORED_SECRET' : undefined;
+}
+
 export function printsStoredSecret(run: Run): void {
-  if (!Object.hasOwn(REVEALING, run.name)) return;
-  const [pattern, name] = REVEALING[run.name] ?? [];
-  if (!name || !pattern?.test(run.argv.slice(1).join(' '))) return;
+  const name = revealedBy(run);
+  if (!name) return;
   run.print(
     run.frame.analysis.holes.add({
       label: `the output of ${run.title}`,
@@ -60,4 +84,13 @@ export function secretVariables({ frame, state }: Pick<Run, 'frame' | 'state'>, 
   );
   const text = lines.filter((line) => !isKnown(line) || isSecretName(line.slice(0, line.indexOf('=')))).join('');
   return holes.derive('the environment', text, { lines: () => text.split('\n') });
+}
+
+/** Prints the variables that are named, or else the whole environment. */
+export function printsVariables(run: Run, names: readonly string[]): void {
+  run.print(
+    names.length === 0
+      ? secretVariables(run, true)
+      : names.map((name) => `${scalar(run.frame, run.state, name) ?? ''}\n`).join(''),
+  );
 }

@@ -1,10 +1,12 @@
 import { isKnown } from '../../model/text.ts';
 import { writes } from '../files/effects.ts';
+import { secretFilesIn } from '../shell/declarations.ts';
 import { singleQuoted } from '../shell/printf.ts';
 import type { Effects, Program, Syntax } from './program.ts';
 import type { Run } from './run.ts';
+import { schedules } from './services.ts';
 import { opensPrompt } from './shells.ts';
-import { secretVariables } from './vaults.ts';
+import { printsVariables } from './vaults.ts';
 
 const starts: Effects = (run) => run.start();
 
@@ -22,7 +24,7 @@ function itemsOf(run: Run, byLine: boolean): string[] {
   const { holes } = run.frame.analysis;
   const file = run.value('--arg-file');
   const given = file ? run.input([file]) : (run.frame.stdin ?? holes.add({ label: 'its input' }));
-  const text = holes.whole(given)?.paths ? given : holes.fill(given);
+  const text = holes.whole(given)?.paths || secretFilesIn(run.frame, given).length > 0 ? given : holes.fill(given);
   if (!isKnown(text) && holes.whole(given)) return [given.trim()];
   if (run.has('--null')) return text.split('\0').filter(Boolean);
   if (byLine || run.has('--delimiter')) return text.split('\n').filter(Boolean);
@@ -62,11 +64,27 @@ function parallel(run: Run): void {
   }
 }
 
+const withDotenv = (run: Run): Run => run.loading(run.has('-e') ? run.values('-e') : ['.env']);
+
 const dotenv: Syntax = {
-  options: '-f|-e= -v= -c=',
+  options: '-f|-e= -v= -c= -p=',
   stopsAfter: 1,
-  effects: (run) => run.loading(run.has('-e') ? run.values('-e') : ['.env']).start(),
+  effects: (run) => (run.has('-p') ? printsVariables(withDotenv(run), run.values('-p')) : withDotenv(run).start()),
 };
+
+function env(outer: Run): void {
+  // `env $(cat .env | xargs) program` loads the file.
+  const first = outer.operands.findIndex(
+    (word) => !word.includes('=') && secretFilesIn(outer.frame, word).length === 0,
+  );
+  const lists = outer.operands.slice(0, first < 0 ? undefined : first).filter((word) => !word.includes('='));
+  const operands = outer.operands.filter((word, index) => !lists.includes(word) && (word !== '-' || index > 0));
+  const run = outer.loading(secretFilesIn(outer.frame, lists.join(''))).in(outer.value('--chdir'));
+  const split = run.value('--split-string');
+  if (split !== undefined) run.shell(`${split} "$@"`, operands);
+  else if (operands.every((word) => word.includes('=')) && !run.has('-i')) printsVariables(run.exporting(operands), []);
+  else run.start(operands);
+}
 
 const inShell: Effects = (run) => run.shell(run.operands.join(' '));
 
@@ -101,14 +119,7 @@ export const wrappers = (): Program[] => [
     names: 'env',
     options: '-u|--unset= -C|--chdir= -S|--split-string= -P=',
     stopsAfter: 1,
-    effects(outer) {
-      const run = outer.in(outer.value('--chdir'));
-      const split = run.value('--split-string');
-      if (split !== undefined) run.shell(`${split} "$@"`, run.operands);
-      else if (run.operands.every((word) => word.includes('=')) && !run.has('-i'))
-        run.print(secretVariables(run.exporting(run.operands), true));
-      else run.start(run.operands.filter((word, index) => word !== '-' || index > 0));
-    },
+    effects: env,
   },
   {
     names: 'command',
@@ -147,8 +158,18 @@ export const wrappers = (): Program[] => [
   { names: 'unshare nsenter setpriv prlimit firejail proxychains proxychains4', ...wrapping('-t|--target= -f') },
   { names: 'xvfb-run', ...wrapping('-s|--server-args= -n= -f= -e=') },
   { names: 'sshpass', ...wrapping('-p= -f= -d=') },
-  { names: 'dotenv dotenv-cli dotenvx env-cmd', ...dotenv, subcommands: { run: dotenv } },
-  { names: 'systemd-run', ...wrapping('-u|--unit= -p|--property= -E|--setenv= --uid= --on-calendar= --on-active=') },
+  {
+    names: 'dotenv dotenv-cli dotenvx env-cmd',
+    ...dotenv,
+    subcommands: { run: dotenv, 'list get': (run) => printsVariables(withDotenv(run), run.operands) },
+  },
+  {
+    names: 'systemd-run',
+    ...wrapping(
+      '-u|--unit= -p|--property= -E|--setenv= --uid= --on-boot|--on-startup|--on-unit-active|--on-active|--on-calendar=',
+    ),
+    always: (run) => run.has('--on-calendar') && schedules(run),
+  },
   {
     names: 'chroot',
     stopsAfter: 2,

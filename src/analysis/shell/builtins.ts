@@ -2,6 +2,7 @@ import { readableCode, withScript } from '../code.ts';
 import { reads } from '../files/effects.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { truthOfWords } from './conditions.ts';
+import { withSettings } from './declarations.ts';
 import { cd, popd, pushd } from './directories.ts';
 import { evaluateText } from './evaluate.ts';
 import { parseScript } from './parse.ts';
@@ -61,6 +62,8 @@ const setopt: Builtin = (frame, state, args) =>
 const source: Builtin = (frame, state, [file, ...args]) => {
   if (file === undefined) return either(state);
   if (isOn(state, 'xtrace')) frame.err(reads(frame, file));
+  const loaded = withSettings(frame, state, frame.analysis.holes.fill(file));
+  if (loaded) return { ok: loaded };
   const entered = assign(args.length > 0 ? assign(state, ARGUMENTS, args) : state, 'BASH_SOURCE', [file]);
   const last = withScript(frame, file, (inner, text) => {
     const returns: State[] = [];
@@ -145,7 +148,10 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     return: leave((frame) => frame.returns),
     break: leave((frame, args) => loopOf(frame, args)?.breaks),
     continue: leave((frame, args) => loopOf(frame, args)?.continues),
-    eval: (frame, state, args) => evaluateText(frame, state, readableCode(frame, args.join(' '))),
+    eval(frame, state, args) {
+      const loaded = withSettings(frame, state, args.join(' '));
+      return loaded ? { ok: loaded } : evaluateText(frame, state, readableCode(frame, args.join(' ')));
+    },
     shift,
     getopts: (frame, state, [, name = 'OPT']) => either(blurred(frame, state, [name, 'OPTARG', 'OPTIND'])),
     unset,

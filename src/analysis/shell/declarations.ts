@@ -28,6 +28,22 @@ export function withEnvFile(frame: Frame, state: State, path: string): State {
   );
 }
 
+/** The secret files that unresolved text was taken from. */
+export const secretFilesIn = ({ analysis: { holes, setting } }: Frame, text: string): string[] =>
+  holes
+    .origins(text)
+    .flatMap((origin) => (origin.kind === 'file' && origin.read.path) || [])
+    .filter(setting.isSecret);
+
+/** The state after running text that is only settings from a secret file. Undefined for any other text. */
+export function withSettings(frame: Frame, state: State, text: string): State | undefined {
+  const hole = frame.analysis.holes.whole(text);
+  const lines = hole?.text?.() === undefined ? hole?.secretLines?.() : undefined;
+  if (!lines?.every((line) => /^(export )?(\w+=([^\s;&|<>()`]*|"[^"`(]*"|'[^']*')|#.*|)$/.test(line.text)))
+    return undefined;
+  return secretFilesIn(frame, text).reduce((each, path) => withEnvFile(frame, each, path), state);
+}
+
 /** The items on the right of an assignment. */
 function itemsOf(expander: Expander, { name, value }: Assignment): string[] {
   if (value.type === 'Word') return [expander.value(value)];

@@ -50,6 +50,8 @@ export const read: Builtin = (frame, state, args) => {
     return either(names.reduce((each, name, at) => assign(each, name, isArray ? fields : [fields[at] ?? '']), state));
   }
   const unresolved = (name: string): string => {
+    // What stands before the `=` of a setting is only its name.
+    if (separators === '=' && names.length > 1 && name === names[0]) return holes.add({ label: `$${name}` });
     const hole =
       names.length === 1 && holes.whole(stdin ?? '') ? (stdin ?? '').trim() : holes.derive(`$${name}`, stdin ?? '');
     if (isArray) uncounted.add(hole);
