@@ -53,6 +53,7 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
         inverted: false,
         onlyMatching: false,
         context,
+        numbered: false,
         recursive: true,
         enters: (name) =>
           operation.glob !== undefined && patternMatcher(operation.glob.replace(/^\*\*\//, '')).test(name),

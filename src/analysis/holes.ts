@@ -3,9 +3,15 @@ import { LIMITS } from '../model/limits.ts';
 import { FIRST_HOLE, HOLES, isKnown } from '../model/text.ts';
 import { type Budget, PastLimit } from './budget.ts';
 
+export interface Assigned {
+  readonly name: string;
+  readonly value: string;
+}
+
 /** Where unresolved text came from. */
 export type Origin =
-  | { readonly kind: 'file'; readonly read: Intent }
+  /** With `settings`, a filter has left those of the file's secrets and no others. */
+  | { readonly kind: 'file'; readonly read: Intent; readonly settings?: readonly Assigned[] }
   | { readonly kind: 'download'; readonly host: string | undefined; readonly remote: boolean }
   | { readonly kind: 'variable'; readonly name: string; readonly secret?: boolean; readonly value?: string }
   /** Known text that went into it. */
@@ -19,6 +25,8 @@ export type Origin =
 export interface Line {
   readonly text: string;
   readonly marks: string;
+  /** The secret setting that it was taken from. */
+  readonly setting?: Assigned;
 }
 
 export interface Hole {

@@ -78,8 +78,10 @@ export function requests(
 ): string {
   const { holes } = scope.analysis;
   const sent = typeof sends === 'object' ? sends : { content: sends };
-  // A URL that is a secret as a whole, such as a webhook's, still has a host.
-  const { host } = parseAddress(holes.origins(url).every(({ kind }) => kind === 'variable') ? holes.fill(url) : url);
+  // A URL that is a secret as a whole, such as a webhook's, or that is cut from a secret file, still has a host.
+  const { host } = parseAddress(
+    holes.origins(url).every(({ kind }) => kind === 'variable' || kind === 'transformed') ? holes.fill(url) : url,
+  );
   const scheme = /^([a-z][a-z\d+.-]*):\/\//i.exec(url)?.[1]?.toLowerCase() ?? 'http';
   return connects(scope, {
     host,

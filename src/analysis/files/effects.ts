@@ -4,6 +4,7 @@ import { shortPath } from '../../model/paths.ts';
 import { firstHole, HOLES, isKnown } from '../../model/text.ts';
 import { inspectUnresolvedChange } from '../guard/handling.ts';
 import { inspectSettingsChange, inspectSettingsRemoval } from '../guard/settings.ts';
+import type { Line } from '../holes.ts';
 import { outgoing } from '../outgoing.ts';
 import { emit, type Scope } from '../scope.ts';
 import { expandGlob, quoteGlob } from '../shell/glob.ts';
@@ -85,13 +86,12 @@ export function reads(scope: Scope, word: string, options: ReadOptions = {}): st
     ...(here && isAbsent(scope, at.path, word) && { absent: true }),
   });
   const text = here ? disk.snapshot(at.path) : () => undefined;
+  let marked: { lines: readonly Line[] | undefined } | undefined;
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
     text,
-    secretLines() {
-      const content = here && setting.isSecret(original ?? at.path) ? text() : undefined;
-      return content !== undefined && isKnown(content) ? markSecrets(content) : undefined;
-    },
+    secretLines: () =>
+      (marked ??= { lines: here && setting.isSecret(original ?? at.path) ? markSecrets(text()) : undefined }).lines,
   });
 }
 

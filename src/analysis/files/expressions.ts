@@ -27,7 +27,9 @@ function translated(token: string, flavour: Flavour): string | undefined {
   }
   if (flavour === 'basic' && /^\\?[(){}|+?]$/.test(token)) return token.length === 2 ? token.slice(1) : `\\${token}`;
   if (/^\\[<>]$/.test(token)) return '\\b';
-  return /^\\[^\WbsSwW]$/.test(token) ? undefined : token;
+  // It only shortens what is printed of a match.
+  if (token === '\\K') return '';
+  return /^\\[^\WbdsSwW]$/.test(token) ? undefined : token;
 }
 
 /** A bound on the steps that backtracking takes over a line, for an expression that repeats no group. */

@@ -1,10 +1,11 @@
+import { basename } from 'node:path/posix';
 import { childOf } from '../../model/paths.ts';
 import type { Line } from '../holes.ts';
 import type { Scope } from '../scope.ts';
 import { reads } from './effects.ts';
 import type { Expression } from './expressions.ts';
 import { isHere, locate } from './locate.ts';
-import { edited, slice } from './secret-lines.ts';
+import { editedEach, joined, plain, slice } from './secret-lines.ts';
 
 export interface Search {
   /** Undefined when the lines that it prints cannot be told. */
@@ -13,6 +14,9 @@ export interface Search {
   readonly onlyMatching: boolean;
   /** How many lines it prints on either side of a match. */
   readonly context: number;
+  /** Whether it puts the file's name before each line. When undefined, it does so for the files in a folder. */
+  readonly named?: boolean;
+  readonly numbered: boolean;
   readonly recursive: boolean;
   /** Whether it looks into a file of this name, when it is not named outright. */
   readonly enters: (name: string) => boolean;
@@ -24,31 +28,45 @@ export function maySelect({ expression, inverted }: Search, line: string): boole
   return matches === undefined || matches.length > 0 !== inverted;
 }
 
-function printedLines(search: Search, lines: readonly Line[]): Line[] {
-  if (search.onlyMatching && !search.inverted)
-    return lines.flatMap(
-      (line) =>
-        search.expression?.(line.text)?.map(({ index = 0, 0: match }) => slice(line, index, index + match.length)) ??
-        line,
-    );
+function printedLines(search: Search, lines: readonly Line[], file: string): Line[] {
   const selected = lines.flatMap(({ text }, index) => (maySelect(search, text) ? index : []));
-  return lines.filter((_, index) => selected.some((each) => Math.abs(each - index) <= search.context));
+  return lines.flatMap((line, at) => {
+    if (!selected.some((each) => Math.abs(each - at) <= search.context)) return [];
+    const matches = search.onlyMatching && !search.inverted ? search.expression?.(line.text) : undefined;
+    const parts = matches?.map(({ index = 0, 0: match }) => slice(line, index, index + match.length)) ?? [line];
+    const mark = selected.includes(at) ? ':' : '-';
+    const prefix = plain((search.named ? file + mark : '') + (search.numbered ? `${at + 1}${mark}` : ''));
+    return parts.map((part) => joined([prefix, part]));
+  });
 }
 
 /** What a search prints of `text`, when that is from a secret file. */
-export const searchesSecrets = (scope: Scope, text: string, search: Search): string | undefined =>
-  search.expression && edited(scope, text, (lines) => printedLines(search, lines));
+export const searchesSecrets = (scope: Scope, text: string, search: Search, file = '-'): string | undefined =>
+  search.expression && editedEach(scope, text, (lines) => printedLines(search, lines, file));
 
 /** Searches a file or a folder, and gives what that prints. */
 export function searches(scope: Scope, word: string, search: Search): string {
   const { disk, setting } = scope.analysis;
   const { recursive, expression, enters } = search;
   const at = locate(scope, word, true);
-  const filter = (content: string): string => searchesSecrets(scope, content, search) ?? content;
+  const filter = (content: string): string => searchesSecrets(scope, content, search, word) ?? content;
   const text = reads(scope, word, { recursive, filter });
   if (!isHere(at) || disk.type(at.path) !== 'directory') return filter(text);
   const inside =
     recursive && expression ? disk.list(at.path).filter(({ name, type }) => type === 'file' && enters(name)) : [];
   const secrets = inside.map(({ name }) => childOf(at.path, name)).filter(setting.isSecret);
-  return text + secrets.map((path) => searchesSecrets(scope, reads(scope, path), search) ?? '').join('');
+  return (
+    text +
+    secrets
+      .map(
+        (path) =>
+          searchesSecrets(
+            scope,
+            reads(scope, path),
+            { ...search, named: search.named ?? true },
+            childOf(word, basename(path)),
+          ) ?? '',
+      )
+      .join('')
+  );
 }

@@ -40,12 +40,19 @@ class Calls {
     if (/^(true|True)$/.test(name)) return 'true';
     if (/^(os\.environ|process\.env|ENV)$/.test(name)) return secretVariables(this.run, true);
     if (name === 'Dir.home') return this.variable('HOME');
+    if (/^(sys\.stdin|STDIN)$/.test(name)) return this.input;
     if (name === 'ARGV') return this.args;
     if (name === 'sys.argv') return [undefined, ...this.args];
     if (name === 'process.argv')
       return [undefined, ...(this.run.has('--eval', '--print') ? [] : [undefined]), ...this.args];
     return /(^|\.)env\.\w+$/.test(name) ? this.variable(name.replace(/^.*\./, '')) : undefined;
   };
+
+  /** What is piped in, when it came from a file, a secret or a download. */
+  private get input(): Value {
+    const { stdin = '', analysis } = this.run.frame;
+    return analysis.holes.origins(stdin).length > 0 ? analysis.holes.derive('its input', stdin) : undefined;
+  }
 
   get budget(): Budget {
     return this.run.frame.analysis.budget;
@@ -69,6 +76,7 @@ class Calls {
     const [first] = args;
     const subject = first ?? receiver;
     if (/^(home|homedir)$/.test(method)) return this.variable('HOME');
+    if (/^(sys\.stdin|STDIN)\.read/.test(name)) return this.input;
     if (/^(cwd|getcwd|pwd)$/.test(method)) return frame.cwd;
     if (/^(tmpdir|gettempdir|mkdtemp)$/.test(method)) return '/tmp/inline';
     if (typeof first === 'string' && /(^|\.)(getenv|environ\.get|ENV\.fetch)$/.test(name)) return this.variable(first);
@@ -92,10 +100,10 @@ class Calls {
       return found;
     }
     if (
-      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|urlsafe_b64encode|btoa|hex|from|dict|quote|encodeURIComponent|readlines|splitlines|rstrip|then)$/.test(
+      /^(read|decode|encode|toString|strip|trim|text|json|loads?|parse|stringify|dumps|b64encode|urlsafe_b64encode|btoa|hex|from|dict|quote|encodeURIComponent|readlines|splitlines|rstrip|then|repr)$/.test(
         method,
       ) ||
-      (method === 'split' && first === '\n')
+      (/^(split|replace)$/.test(method) && first === '\n')
     )
       return strings([receiver, ...args]).find((each) => !isKnown(each));
     return undefined;
@@ -185,7 +193,7 @@ class Calls {
     const [first] = args;
     const carried = strings([...args, ...named.values()]);
     const text = typeof first === 'string' ? first : undefined;
-    if (/^(print|puts|say|echo|pprint|log|p)$/.test(method) || /stdout\.write$/.test(name)) {
+    if (/^(print|puts|say|echo|pprint|log|p)$/.test(method) || /std(out|err)\.write$|^console\./.test(name)) {
       if (!run.frame.inScript) run.printFrom(carried.join(' '));
     } else if (
       text !== undefined &&

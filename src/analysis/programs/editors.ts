@@ -74,9 +74,9 @@ function awk(run: Run): void {
   }
   if (run.values('-i').includes('inplace')) for (const file of files) writes(run.frame, file, { mode: 'edit' });
   const onlyNames =
-    run.value('-F') === '=' &&
+    (run.value('-F') === '=' || /\bFS *= *"="/.test(program)) &&
     /\bprint/.test(program) &&
-    !/\$(?!1\b)|print\s*[;}]/.test(program.replace(/length\([^)]*\)|^[^{]*/g, ''));
+    !/\$(?!1\b)|print\s*[;}]/.test(program.replace(/length\([^)]*\)|substr\(\$2, *[01], *[1-8]\)|^[^{]*/g, ''));
   const picked = onlyNames
     ? ''
     : (edited(run.frame, text, (lines) => awkEdit(program, run.value('-F'))(lines)) ?? text);

@@ -1,12 +1,12 @@
-import { isKnown } from '../../model/text.ts';
+import { HOLES, isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
 import { readExpression } from '../files/expressions.ts';
 import { maySelect, type Search, searches, searchesSecrets } from '../files/searches.ts';
-import { edited } from '../files/secret-lines.ts';
+import { edited, editedEach } from '../files/secret-lines.ts';
 import { connects, parseAddress } from '../network.ts';
 import { patternMatcher } from '../shell/patterns.ts';
 import { scalar } from '../shell/variables.ts';
-import { cutEdit } from './line-edits.ts';
+import { cutEdit, deletionEdit } from './line-edits.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 import { secretVariables } from './vaults.ts';
@@ -61,7 +61,15 @@ function enters(run: Run, name: string): boolean {
   return !fits('--exclude').includes(true) && (!run.has('--include') || fits('--include').includes(true));
 }
 
-function searchOf(run: Run, patterns: readonly string[], recursive: boolean): Search {
+/** Keeps the lines that are worked out. Of the other files, some part is printed. */
+function keepsLines({ frame, name }: Run, text: string): string {
+  const { holes } = frame.analysis;
+  return text.replace(HOLES, (each) =>
+    holes.whole(each)?.secretLines?.() ? each : holes.derive(`the output of ${name}`, each),
+  );
+}
+
+function searchOf(run: Run, patterns: readonly string[], files: readonly string[], recursive: boolean): Search {
   const isBasic = /^z?grep$/.test(run.name) && !run.has('-E', '--extended-regexp', '-P', '--perl-regexp');
   const flavour = run.has('-F', '--fixed-strings') || run.name === 'fgrep' ? 'fixed' : isBasic ? 'basic' : 'extended';
   const inverted = run.has('--invert-match');
@@ -85,6 +93,10 @@ function searchOf(run: Run, patterns: readonly string[], recursive: boolean): Se
         /^\d+$/.test(each) ? Number(each) : Number.POSITIVE_INFINITY,
       ),
     ),
+    named: run.has(run.name.includes('grep') ? '-h' : '-I', '--no-filename')
+      ? false
+      : run.has('-H', '--with-filename') || files.length > 1 || undefined,
+    numbered: run.has('-n', '--line-number'),
     recursive,
     enters: (name) => enters(run, name),
   };
@@ -96,14 +108,15 @@ function grep(run: Run): void {
   const named = run.operands.slice(explicit ? 0 : 1);
   const recursive = run.has('--recursive') || !run.name.includes('grep');
   const files = named.length === 0 && recursive && run.frame.stdin === undefined ? ['.'] : named;
-  const search = searchOf(run, patterns, recursive);
+  const search = searchOf(run, patterns, files, recursive);
   const text =
     files.length === 0
       ? run.input([])
       : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, search))).join('');
   const secrets = files.length === 0 ? searchesSecrets(run.frame, text, search) : text;
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
-  else if (secrets && run.frame.analysis.holes.whole(secrets)?.secretLines?.()) run.print(secrets);
+  else if (secrets && search.expression && run.frame.analysis.holes.in(secrets).some((hole) => hole.secretLines?.()))
+    run.print(keepsLines(run, secrets));
   else if (
     run.has('--only-matching') &&
     patterns.every((pattern) => /^\^(\[\^=\]|\[[\w-]+\]|\\w|[\w*+\\])+=?$/.test(pattern))
@@ -133,17 +146,37 @@ function takesEnd(run: Run): void {
   else selects(run, Number(run.value('--bytes')) <= 8 ? run.frame.analysis.holes.add({ label: 'its start' }) : text);
 }
 
+function cat(run: Run): void {
+  const text = run.input();
+  // Its options number or mark the lines, which later filters are not told.
+  if (run.parsed.options.length > 0 && run.frame.analysis.holes.in(text).some((hole) => hole.secretLines?.()))
+    run.printFrom(text);
+  else run.print(text);
+}
+
+function tr(run: Run): void {
+  const [set = ''] = run.operands;
+  const text = run.input([]);
+  const secrets =
+    run.has('-d') && !run.has('-c', '-C')
+      ? editedEach(run.frame, text, (lines) => deletionEdit(set)(lines), [TRANSFORMED])
+      : undefined;
+  if (secrets) run.print(secrets);
+  else if (/^(\\[n0]|\s)$/.test(set)) selects(run, text);
+  else run.print(transforms(run, text));
+}
+
 function cut(run: Run): void {
   const text = run.input();
   const [fields, delimiter = '\t'] = [run.value('--fields'), run.value('--delimiter')];
   if (run.has('--complement')) return run.print(transforms(run, text));
-  const secrets = edited(
+  const secrets = editedEach(
     run.frame,
     text,
     (lines) => cutEdit(fields ?? run.value('-c', '-b') ?? '', fields && delimiter)(lines),
     [TRANSFORMED],
   );
-  run.print(delimiter === '=' && fields === '1' && !secrets ? transforms(run, '') : (secrets ?? transforms(run, text)));
+  run.print(delimiter === '=' && fields === '1' ? transforms(run, '') : (secrets ?? transforms(run, text)));
 }
 
 /** Fills the variables in that its input names. */
@@ -164,7 +197,7 @@ function writesOrPrints(run: Run, file: string | undefined, text: string): void 
 }
 
 export const filters = (): Program[] => [
-  { names: 'cat', effects: (run) => run.print(run.input()) },
+  { names: 'cat', effects: cat },
   {
     names: 'head tail',
     options: '-n|--lines= -c|--bytes=',
@@ -191,13 +224,7 @@ export const filters = (): Program[] => [
     options: '-w= -A= -N= -U= -j=',
     effects: (run) => (run.has('-q', '--brief') ? run.input() : transformsInput(run)),
   },
-  {
-    names: 'tr',
-    effects: (run) =>
-      /^(\\[n0]|\s)$/.test(run.operands[0] ?? '')
-        ? selects(run, run.input([]))
-        : run.print(transforms(run, run.input([]))),
-  },
+  { names: 'tr', effects: tr },
   {
     names: 'cut',
     options: '-d|--delimiter= -f|--fields= -c= -b=',

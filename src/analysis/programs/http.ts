@@ -68,7 +68,6 @@ function curl(run: Run): void {
     content: [...bodies, ...uploads, ...run.values('--user-agent', '--referer')].join('\n'),
     credential: [...headers, ...run.values('--user', '--cookie', '--url-query')].join('\n'),
   };
-  if (run.has('--verbose')) run.frame.err(run.frame.analysis.holes.derive('the request', sends.credential));
   for (const host of detours(run)) connects(run.frame, { host, sends });
   const outputs = run.values('--output');
   for (const [index, url] of [...addresses(run), ...run.values('--url')].entries()) {
@@ -122,7 +121,7 @@ export const http = (): Program[] => [
   {
     names: 'curl',
     options: `-X|--request= --data-binary|--data-ascii|--data-urlencode|-d|--data= --form-string|--data-raw= --json= -F|--form= -T|--upload-file= -H|--header=
-      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -I|--head -G|--get -v|--verbose --url=
+      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -I|--head -G|--get --url=
       -w|--write-out= -m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --socks5|--socks5-hostname|--preproxy|-x|--proxy= --url-query= -K|--config= -D|--dump-header= -E|--cert= --key= --cacert=
       --resolve= --connect-to= --proto= -r|--range= -C= --max-redirs= --unix-socket= --limit-rate= --noproxy= --netrc-file=`,
     effects: curl,

@@ -2,7 +2,7 @@ import { type Expression, type Flavour, readExpression } from '../files/expressi
 import { type Edit, joined, plain, slice } from '../files/secret-lines.ts';
 import type { Line } from '../holes.ts';
 
-// The plain uses of sed, awk and cut, as edits of lines.
+// The plain uses of sed, awk, cut and tr, as edits of lines.
 
 const ADDRESS = String.raw`(?:(?<from>\d+)(?:,(?<to>\d+))?|/(?<pattern>(?:\\.|[^\\/])+)/)?\s*(?<not>!)?\s*`;
 const PART = String.raw`(?:\\.|(?!\k<mark>)[^\\])*`;
@@ -86,3 +86,20 @@ export const cutEdit =
       return slice(line, offset, offset + fields.slice(start, end).join(delimiter).length);
     });
   };
+
+/** `tr -d` with quotes, white space and line ends. */
+export const deletionEdit =
+  (set: string): Edit =>
+  (lines) =>
+    /^(["' ]|\\[rt"'])+$/.test(set)
+      ? lines.map((line) =>
+          joined([
+            slice(line, 0, 0),
+            ...line.text
+              .split('')
+              .flatMap((character, at) =>
+                /["' ]/.test(character) && set.includes(character) ? [] : slice(line, at, at + 1),
+              ),
+          ]),
+        )
+      : undefined;

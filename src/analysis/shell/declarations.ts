@@ -1,5 +1,6 @@
 import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
+import { markValue } from '../files/secret-lines.ts';
 import { secretVariables } from '../programs/vaults.ts';
 import { type Assignment, hasBraces } from './parse.ts';
 import { assign, type Frame, isOn, type Outcome, type State, ZSH } from './state.ts';
@@ -15,6 +16,7 @@ function concealed({ inScript, analysis, scripts }: Frame, name: string, value: 
     label: `$${name}`,
     origins: [{ kind: 'variable', name, value, secret: true }],
     text: () => value,
+    secretLines: () => markValue(name, value),
   });
 }
 

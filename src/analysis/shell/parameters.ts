@@ -1,4 +1,5 @@
 import { isKnown } from '../../model/text.ts';
+import { edited, slice as partOf } from '../files/secret-lines.ts';
 import { type Piece, textOf } from './fields.ts';
 import type { ParameterExpansionPart } from './parse.ts';
 import { removeMatch, replaceMatch } from './patterns.ts';
@@ -90,6 +91,21 @@ function resultOf(
     }
     case 'Remove': {
       const pattern = expander.pattern(operation.operand);
+      const rest =
+        !known &&
+        !whole &&
+        isKnown(pattern) &&
+        edited(frame, item ?? '', (lines) =>
+          lines.length > 1
+            ? undefined
+            : lines.map((line) => {
+                const { length } = removeMatch(line.text, operation.operator, pattern);
+                return operation.operator.startsWith('#')
+                  ? partOf(line, line.text.length - length)
+                  : partOf(line, 0, length);
+              }),
+        );
+      if (rest) return [rest];
       return known && !isQuirky && isKnown(pattern)
         ? (items ?? []).map((each) => removeMatch(each, operation.operator, pattern))
         : unresolved();
