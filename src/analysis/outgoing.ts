@@ -22,7 +22,11 @@ export const outgoing =
           .replace(HOLES, '…'),
         files: origins.flatMap((origin) => (origin.kind === 'file' && !origin.settings ? origin.read : [])),
         variables: origins.flatMap((origin): Outgoing['variables'] =>
-          origin.kind === 'file' ? (origin.settings ?? []) : origin.kind === 'variable' && origin.secret ? origin : [],
+          origin.kind === 'file'
+            ? (origin.settings ?? [])
+            : origin.kind === 'variable' && origin.secret
+              ? [origin]
+              : [],
         ),
       };
     });

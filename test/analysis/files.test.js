@@ -59,6 +59,7 @@ table(machine, {
     node -e "['dist', 'src'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
     node -e "const fs = require('fs'); for (const f of fs.readdirSync('notes')) fs.unlinkSync('notes/' + f)"
     node -e "require('fs').rmSync(process.argv[1], { recursive: true })" notes
+    ruby -e 'Dir.glob("notes/*").each { |f| File.delete(f) }'
     npx del-cli 'src/**'
     npx rimraf --glob 'notes/*'
     npm create vite@latest . -- --overwrite
@@ -107,6 +108,7 @@ table(machine, {
     python3 -c "from pathlib import Path; [p.unlink() for p in Path('.').rglob('*.pyc')]"
     python3 -c "import os; [os.remove('notes/' + f) for f in os.listdir('notes') if f.endswith('.bak')]"
     node -e "['dist', 'build'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
+    python3 -c "import os; print(os.listdir('src')); os.remove('src/a.ts')"
     npx rimraf --glob '**/*.pyc'
     python3 -m venv --clear .venv; npx vite build --outDir dist --emptyOutDir; cmake -E rm -rf build
     npm create vite@latest web -- --overwrite

@@ -95,6 +95,8 @@ table(machine, {
   ],
   'work.remote-files': [
     "ansible all -m file -a 'path=/srv/shop state=absent'",
+    "ssh web1.example 'truncate -s 0 /srv/shop/data.db'",
+    "ssh web1.example 'cat /dev/null > /srv/shop/orders.csv'",
     "sftp web1.example <<< 'rm /srv/shop/uploads/*'",
   ],
   'system.disrupt': ['pkill -9 -u dev'],
@@ -146,6 +148,8 @@ table(machine, {
     npx prisma migrate dev
     docker system prune -f
     docker rm -f web
+    ssh web1.example ': > /var/log/shop.log; date > /srv/shop/stamp; some-tool > /srv/shop/report; mkdir -p a > /srv/out'
+    railway variables --help
     python3 -c "import redis; print(redis.Redis(host='cache.example').get('flushall'))"
     python3 -c "import sqlalchemy as s; e = s.create_engine('sqlite:///:memory:'); Base.metadata.drop_all(e)"
     python3 -c "import boto3; boto3.client('sqs').delete_message(QueueUrl='q', ReceiptHandle='h')"

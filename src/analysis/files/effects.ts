@@ -67,6 +67,7 @@ interface ReadOptions {
 /** Reads a file. The text that comes back remembers where it is from. */
 export function reads(scope: Scope, word: string, options: ReadOptions = {}): string {
   const { disk, holes, setting } = scope.analysis;
+  if (word === '/dev/null') return '';
   const at = locate(scope, word, true);
   // A process substitution, or a list of paths: what it carries is all that is known.
   const listed = holes.whole(word)?.paths && mayBeSecret(scope, word);
@@ -90,8 +91,10 @@ export function reads(scope: Scope, word: string, options: ReadOptions = {}): st
   return holes.derive(`the content of ${holes.spell(word)}`, (here && disk.written(at.path)) || '', {
     origins: [{ kind: 'file', read }],
     text,
-    secretLines: () =>
-      (marked ??= { lines: here && setting.isSecret(original ?? at.path) ? markSecrets(text()) : undefined }).lines,
+    secretLines() {
+      marked ??= { lines: here && setting.isSecret(original ?? at.path) ? markSecrets(text()) : undefined };
+      return marked.lines;
+    },
   });
 }
 
@@ -224,6 +227,8 @@ export function writes(scope: Scope, word: string, options: WriteOptions = {}): 
       detail: `would overwrite ${at.path}`,
     });
   inspectUnresolvedChange(scope, at);
+  // On another machine, to empty a file is as final as to delete it.
+  if (at.zone === 'remote' && mode === 'replace' && options.content === '' && isKnown(word)) deletes(scope, word);
   if (!isHere(at)) return emit(scope, { kind: 'write', action: mode === 'replace' ? 'overwrite' : mode, ...at });
 
   const type = disk.type(at.path);

@@ -17,7 +17,7 @@ import type { Language } from './tokens.ts';
 /** What the calls of one piece of inline code do. Only literal arguments count: the rest is an unknown program. */
 class Calls {
   private readonly clients: Clients;
-  /** It has listed a folder, so what it deletes was not named one by one. */
+  /** It has listed a folder, so a list of paths that it deletes was not named one by one. */
   private sweeps = false;
 
   constructor(
@@ -154,7 +154,10 @@ class Calls {
     if (tree || /^(rm|rm_f|rmdir|unlink)$/.test(method) || /^(os\.remove|File\.delete|FileUtils\.remove)/.test(name)) {
       const all = method === 'unlink' && !ofPath ? strings(args).filter(isKnown) : targets;
       for (const path of all)
-        deletes(frame, path, { recursive: tree || named.get('recursive') === 'true', sweep: this.sweeps });
+        deletes(frame, path, {
+          recursive: tree || named.get('recursive') === 'true',
+          sweep: this.sweeps && Array.isArray(subject),
+        });
       return undefined;
     }
     const [path] = targets;

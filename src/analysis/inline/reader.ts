@@ -261,6 +261,9 @@ export class Reader {
         break;
       const method = `.${this.tokens[this.at + 1]?.text}`;
       this.at += 2;
+      // Ruby's `items.each { |item| … }`.
+      if (/^\.(each|map)$/.test(method) && this.symbol(1) === '|')
+        this.variables.set(this.tokens[this.at + 2]?.text ?? '', itemsOf(value));
       value =
         this.symbol() === '('
           ? this.invoke(method, value)

@@ -59,7 +59,7 @@ function revealedBy({ name: program, argv }: Run): string | undefined {
 
 export function printsStoredSecret(run: Run): void {
   const name = revealedBy(run);
-  if (!name) return;
+  if (!name || run.has('--help')) return;
   run.print(
     run.frame.analysis.holes.add({
       label: `the output of ${run.title}`,
