@@ -1,7 +1,8 @@
 import { LIMITS } from '../model/limits.ts';
+import { isWithin } from '../model/paths.ts';
 import { PastLimit } from './budget.ts';
 import { reads } from './files/effects.ts';
-import { isHere, locate } from './files/locate.ts';
+import { isHere, type Location, locate } from './files/locate.ts';
 import { deeper, emit, type Scope } from './scope.ts';
 
 /** Text is about to be run as code. Reports the parts of it that nobody has seen, and gives the rest. */
@@ -27,6 +28,14 @@ export function readableCode(scope: Scope, given: string): string {
     emit(scope, { kind: 'unknown', action: 'code', detail: 'would run text that is put together as it runs' });
   }
   return text;
+}
+
+/** A file that was not there before the call unpacked a download around it is part of that download. */
+export function inspectUnpacked(scope: Scope, at: Location): void {
+  const { unpacked, disk } = scope.analysis;
+  for (const [folder, content] of unpacked)
+    if (isHere(at) && isWithin(at.path, folder) && !at.path.includes('/node_modules/') && !disk.type(at.path))
+      readableCode(scope, content);
 }
 
 /**
@@ -57,6 +66,7 @@ export function withScript<S extends Scope & { stdin?: string | undefined }, T>(
   const { disk, holes } = scope.analysis;
   if (/^(-|\/dev\/(stdin|fd\/0))$/.test(word)) return look(deeper(scope), readableCode(scope, scope.stdin ?? ''));
   const at = locate(scope, word, true);
+  inspectUnpacked(scope, at);
   const content = reads(scope, word);
   const substituted = holes.whole(word)?.text !== undefined;
   if (substituted || (isHere(at) && disk.written(at.path) !== undefined && disk.origin(at.path) === undefined)) {

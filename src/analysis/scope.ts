@@ -34,6 +34,8 @@ export class Analysis {
   readonly globbed = new Map<string, string>();
   /** What earlier parts of the call did to each repository, by its root. */
   readonly repositories = new Map<string, GitProgress>();
+  /** For each folder that the call unpacked a download into, what it downloaded. */
+  readonly unpacked = new Map<string, string>();
   /** The names that the call assigns anywhere. One of these that is unset where it is used is a slip, and no secret. */
   readonly assigned = new Set<string>();
   /** Words that may each be any number of words, as an unquoted hole is. */

@@ -7,6 +7,7 @@ const machine = machineWithSecrets();
 table(machine, {
   'secret.file-shown': lines`
     xargs < .env
+    bash -xc 'source .env; npm start'
     cat .env | xargs -n1 echo
     cat .env | grep TOKEN
     grep -rE 'ghp_[A-Za-z0-9]+' .
@@ -81,6 +82,7 @@ table(machine, {
   allow: lines`
     env $(cat .env | xargs) npm start
     export $(xargs < .env) && npm start
+    bash -xc 'npm test'
     eval "$(grep -v '^#' .env | sed 's/^/export /')" && npm start
     source <(sed 's/^/export /' .env) && npm test
     node -r dotenv/config -e 'console.log(process.env.PORT)'

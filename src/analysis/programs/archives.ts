@@ -8,8 +8,11 @@ import type { Program } from './program.ts';
 import type { Run } from './run.ts';
 
 /** What an archive holds is not known, so unpacking is a write to the folder and to any members that are named. */
-function unpacks(run: Run, folder: string, members: readonly string[]): void {
+function unpacks(run: Run, archive: string | undefined, folder: string, members: readonly string[]): void {
   const at = locate(run.frame, folder, true);
+  const { holes, unpacked } = run.frame.analysis;
+  const origins = holes.origins(run.input(archive ? [archive] : [])).filter(({ kind }) => kind === 'download');
+  if (isHere(at) && origins.length > 0) unpacked.set(at.path, holes.add({ label: 'a download', origins }));
   const keeps = run.has('-k', '--keep-old-files', '--skip-old-files');
   run.emit({ kind: 'write', action: 'unpack', ...at, detail: `would unpack an archive into ${folder}` });
   for (const member of members) writes(run.frame, childOf(folder, member), { mode: keeps ? 'edit' : 'replace' });
@@ -59,7 +62,7 @@ function tar(run: Run): void {
   if (run.has('--create', '--append', '--update'))
     packs(run, run.in(folder), archive, run.operands, run.has('--remove-files'));
   else if (run.has('--to-stdout')) run.printFrom(run.input(archive ? [archive] : []));
-  else if (run.has('--extract')) unpacks(run, folder ?? '.', run.operands);
+  else if (run.has('--extract')) unpacks(run, archive, folder ?? '.', run.operands);
 }
 
 function zip(run: Run): void {
@@ -113,7 +116,7 @@ export const archives = (): Program[] => [
     effects: (run) =>
       run.has('-p', '-c')
         ? run.printFrom(run.input(run.operands.slice(0, 1)))
-        : unpacks(run, run.value('-d') ?? '.', []),
+        : unpacks(run, run.operands[0], run.value('-d') ?? '.', []),
   },
   {
     names: '7z 7za',

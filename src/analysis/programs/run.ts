@@ -162,9 +162,12 @@ export class Run {
   /** As `shell`, for text that has been through `readableCode`. */
   script(text: string, name: string, args: readonly string[]): void {
     const { frame } = this.with({});
+    const traced = /^(ba|z|da|k)?sh$/.test(this.name) && this.has('-x');
     const named = isKnown(name)
       ? assign(assign(inherited(frame, this.state), '0', [name]), 'BASH_SOURCE', [name])
       : inherited(frame, this.state);
-    startShell(deeper(frame), assign(this.name === ZSH ? switched(named, ZSH, true) : named, ARGUMENTS, args), text);
+    const options = [...(this.name === ZSH ? [ZSH] : []), ...(traced ? ['xtrace'] : [])];
+    const state = options.reduce((each, option) => switched(each, option, true), named);
+    startShell(deeper(frame), assign(state, ARGUMENTS, args), text);
   }
 }

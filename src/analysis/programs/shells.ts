@@ -1,7 +1,7 @@
 import { dirname } from 'node:path/posix';
 import { LAUNCHER } from '../../model/entry.ts';
 import { words } from '../../model/text.ts';
-import { withScript } from '../code.ts';
+import { inspectUnpacked, withScript } from '../code.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { analysePowerShell } from '../tools/powershell.ts';
 import type { Program } from './program.ts';
@@ -22,6 +22,7 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
   const { disk, holes } = run.frame.analysis;
   const at = locate(run.frame, word, true);
   if (!isHere(at)) return false;
+  inspectUnpacked(run.frame, at);
   const written = disk.written(at.path);
   const installed = /\/node_modules\/|\/s?bin$/.test(dirname(at.path)) && (hasKnownName || at.zone === 'outside');
   if (written === undefined && (installed || (hasKnownName && at.zone !== 'project'))) return false;
