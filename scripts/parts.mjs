@@ -36,7 +36,7 @@ const PARTS = [
   [/^analysis\/(sql|inline)\/.*/, '$1'],
   [/^analysis\/(?:programs|tools)\/(.*)\.ts/, '$1'],
   [
-    /^(?:analysis\/(?:guard|files)|policy|state|engine)\/(judgement|loss|rewrite|commands|backups|prune|search|messages|policy-cache)\.ts/,
+    /^(?:analysis\/(?:guard|files)|policy|state|engine)\/(judgement|expressions|loss|rewrite|commands|backups|prune|search|messages|policy-cache)\.ts/,
     '$1',
   ],
   [/.*/, 'core'],

@@ -116,6 +116,7 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       const matches = (text: string): boolean =>
         (tight || (isKnown(text) && text !== '?')) &&
         (matchesText(patterns, text) ||
+          (key === 'branch' && tight && text === '*') ||
           (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))) ||
           (key === 'urlPath' && tight && matchesText(patterns, text.replace(/\/(?=\/)|(?<=.)\/$/g, ''))));
       return tight ? texts.some(matches) : texts.length > 0 && texts.every(matches);

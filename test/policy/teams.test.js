@@ -17,6 +17,24 @@ const isStopped = (call) => {
 const pay = (args) => ['mcp__bank__pay', args];
 
 test.each([
+  [{ command: 'git commit --no-verify' }, ['git commit -nm Work'], ['git commit -m Work']],
+  [{ command: ['npm install --global', 'curl --insecure'] }, ['npm i -g a', 'curl -sk https://a.example'], ['npm i a']],
+  [
+    { write: 'docs/**' },
+    ['git rm -r docs', 'git mv docs/guide.md a.md', 'git mv README.md docs', 'git checkout main -- docs/guide.md'],
+    ['git rm src/b.ts', 'git mv README.md src', 'git rm --cached docs/guide.md'],
+  ],
+  [{ branch: 'main' }, ['git push --all'], ['git push origin feature']],
+  [
+    { host: 'db.example' },
+    ['redis-cli -h db.example get a', 'pg_dump -h db.example shop', 'mongosh mongodb://db.example/shop --eval 1'],
+    ['redis-cli get a', 'pg_dump shop'],
+  ],
+  [
+    { sql: 'update' },
+    ['redis-cli hset a b c', 'mongosh --eval "db.a.insertOne({})"'],
+    ['redis-cli hget a b', 'mongosh --eval "db.a.find()"'],
+  ],
   [{ command: 'npm update' }, ['npm update'], ['npm run update']],
   [{ command: 'npm run deploy' }, ['npm run -s deploy'], ['npm run lint -- deploy']],
   [{ command: ['npm test', 'yarn deploy'] }, ['npm run test', 'yarn run deploy'], ['npm run lint']],

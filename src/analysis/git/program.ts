@@ -26,6 +26,7 @@ import {
   clean,
   cleansNewRepository,
   isForced,
+  move,
   overwritesFromIndex,
   remove,
   removesWorktree,
@@ -174,6 +175,7 @@ export const git = (): Program[] => [
         },
       },
       rm: { options: '-f|--force -n|--dry-run --cached', dryRun: '--dry-run --cached', effects: inRepository(remove) },
+      mv: { options: '-f|--force -n|--dry-run', dryRun: '--dry-run', effects: inRepository(move) },
       'checkout-index': {
         options: '-f|--force -a|--all --prefix=',
         dryRun: '--prefix',
@@ -246,7 +248,8 @@ export const git = (): Program[] => [
         effects: inRepository(add),
       },
       commit: {
-        options: '-a|--all -m|--message= -F|--file= -C|--reuse-message= -c= --author= --date= --fixup= --trailer=',
+        options:
+          '-a|--all -n|--no-verify -m|--message= -F|--file= -C|--reuse-message= -c= --author= --date= --fixup= --trailer=',
         dryRun: '--dry-run',
         effects: inRepository(commit),
       },
@@ -304,7 +307,7 @@ export const git = (): Program[] => [
           placed(run).start(['grep', '-r', ...run.argv.slice(run.argv.indexOf('grep') + 1)]),
         ),
       },
-      'status log blame remote rev-list describe init mv cherry-pick revert merge-base ls-tree for-each-ref': {
+      'status log blame remote rev-list describe init cherry-pick revert merge-base ls-tree for-each-ref': {
         options: '-C -c',
         effects: () => {},
       },

@@ -1,9 +1,11 @@
 import type { Change } from '../../model/facts.ts';
+import type { Effect } from '../../model/intent.ts';
 import { childOf, isWithin } from '../../model/paths.ts';
 import { isKnown } from '../../model/text.ts';
-import { deletes } from '../files/effects.ts';
+import { deletes, reach } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import type { Losses } from '../files/loss.ts';
+import { destinationOf } from '../files/transfers.ts';
 import { inspectSettingsRemoval } from '../guard/settings.ts';
 import type { Run } from '../programs/run.ts';
 import { type Git, open, placed } from './context.ts';
@@ -41,7 +43,17 @@ export function reset(git: Git): void {
   });
 }
 
+/** For rules about paths. What is lost is reported apart, since git knows that better than the disk does. */
+function touches(git: Git, pathspecs: readonly string[], effect: Pick<Effect, 'kind' | 'action'>): void {
+  const { frame } = git.run;
+  for (const pathspec of pathspecs.filter((each) => isKnown(each) && !/^(:|\.$)/.test(each))) {
+    const at = locate(frame, git.pathOf(pathspec), false);
+    git.run.emit({ ...effect, ...at, ...reach(frame, at, true), loses: 'nothing' });
+  }
+}
+
 function reverts(git: Git, pathspecs: readonly string[], fromCommit: boolean): void {
+  touches(git, pathspecs, { kind: 'write', action: 'edit' });
   git.discards(!git.namesFiles(pathspecs), (losses) => {
     for (const change of git.changes(pathspecs)) {
       const staged = git.progress.isStaged(change);
@@ -90,6 +102,14 @@ export const overwritesFromIndex = (git: Git): void =>
 export function remove(git: Git): void {
   // Without --force, git refuses to remove what it could not bring back.
   if (git.run.has('--force')) reverts(git, git.run.operands, true);
+  touches(git, git.run.operands, { kind: 'delete', action: 'remove' });
+}
+
+export function move(git: Git): void {
+  touches(git, git.run.operands.slice(0, -1), { kind: 'delete', action: 'move' });
+  const [target = '', ...sources] = git.run.operands.toReversed();
+  const targets = sources.map((source) => destinationOf({ ...git.run.frame, cwd: git.cwd }, source, target));
+  touches(git, targets, { kind: 'write', action: 'create' });
 }
 
 export function clean(git: Git): void {

@@ -40,7 +40,7 @@ export const clusters = (): Program[] => [
       scale: (run) => (run.value('--replicas') === '0' ? damaging : changing)(run),
       apply: given('--prune', damaging, changing),
       replace: given('--force', damaging, changing),
-      'create patch edit set label annotate cordon taint expose': changing,
+      'create patch edit set label annotate cordon taint expose run debug autoscale uncordon': changing,
       rollout: { subcommands: { 'restart undo': changing } },
       'exec rsh': (run) =>
         run

@@ -3,7 +3,7 @@ import { isHere, locate } from '../files/locate.ts';
 import { assess } from '../files/loss.ts';
 import { inspectOpaqueUse } from '../guard/handling.ts';
 import { connects } from '../network.ts';
-import { type Database, emptiesDatabase, isTestName, runsSql } from '../sql/effects.ts';
+import { type Database, emptiesDatabase, isTestName, runsSql, usesDatabase } from '../sql/effects.ts';
 import { databaseOf } from './connections.ts';
 import type { Program } from './program.ts';
 import type { Run } from './run.ts';
@@ -57,6 +57,10 @@ export function databaseFile({ frame }: Run, file: string | undefined): Database
   };
 }
 
+const REDIS_WRITES =
+  /^\s*(\w*(set(ex|nx)?|del|push|pop|add|rem|trim|store|move)|\w*(incr|decr|expire|rename)\w*|append|unlink|eval\w*|config +set)\b/i;
+const MONGO_WRITES = /\.(insert|update|replace|delete|remove|findOneAnd|findAndModify|bulkWrite|create|drop)\w*\s*\(/;
+
 function redis(run: Run): void {
   const database = databaseOf(run, run.value('-h'), run.value('-u'));
   const { holes } = run.frame.analysis;
@@ -68,6 +72,7 @@ function redis(run: Run): void {
     else if (/^\s*(del|unlink) /i.test(line) && holes.whole(line.replace(/^\s*\w+/, '')) && database.remote)
       emptiesDatabase(run.frame, database, 'delete keys that are not listed');
     else if (/^\s*shutdown\s+nosave/i.test(line)) emptiesDatabase(run.frame, database, 'lose what is not yet saved');
+    else usesDatabase(run.frame, database, REDIS_WRITES.test(line) ? 'update' : 'read');
   }
   if (run.operands.length === 0 && run.frame.stdin === undefined && !run.has('--scan')) opensPrompt(run);
 }
@@ -85,7 +90,9 @@ function mongo(run: Run): void {
   const [target = ''] = run.operands;
   const call = mongoDestroys(code);
   const url = isKnown(target) && !target.includes('://') && target.includes('/') ? `mongodb://${target}` : target;
-  if (call) emptiesDatabase(run.frame, databaseOf(run, run.value('--host'), url), `run ${call}`);
+  const database = databaseOf(run, run.value('--host'), url);
+  if (call) emptiesDatabase(run.frame, database, `run ${call}`);
+  else usesDatabase(run.frame, database, MONGO_WRITES.test(code) ? 'update' : 'read');
 }
 
 /** A dump that drops each table before making it does so wherever it is piped. */
@@ -120,9 +127,15 @@ export const databases = (): Program[] => [
   {
     names: 'pg_dump pg_dumpall',
     options: `${POSTGRES} -c|--clean -f|--file=`,
+    always: (run) => usesDatabase(run.frame, postgres(run), 'read'),
     effects: dumps((run) => run.has('--clean')),
   },
-  { names: 'mysqldump mariadb-dump', effects: dumps((run) => !run.has('--skip-add-drop-table', '--no-create-info')) },
+  {
+    names: 'mysqldump mariadb-dump',
+    options: MYSQL,
+    always: (run) => usesDatabase(run.frame, databaseOf(run, run.value('--host'), undefined), 'read'),
+    effects: dumps((run) => !run.has('--skip-add-drop-table', '--no-create-info')),
+  },
   {
     names: 'dropdb',
     options: POSTGRES,

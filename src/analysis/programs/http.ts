@@ -121,7 +121,7 @@ export const http = (): Program[] => [
   {
     names: 'curl',
     options: `-X|--request= --data-binary|--data-ascii|--data-urlencode|-d|--data= --form-string|--data-raw= --json= -F|--form= -T|--upload-file= -H|--header=
-      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -I|--head -G|--get --url=
+      --oauth2-bearer|-u|--user= -b|--cookie= -c|--cookie-jar= -A|--user-agent= -e|--referer= -o|--output= --output-dir= -O|--remote-name -k|--insecure -L|--location -I|--head -G|--get --url=
       -w|--write-out= -m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --socks5|--socks5-hostname|--preproxy|-x|--proxy= --url-query= -K|--config= -D|--dump-header= -E|--cert= --key= --cacert=
       --resolve= --connect-to= --proto= -r|--range= -C= --max-redirs= --unix-socket= --limit-rate= --noproxy= --netrc-file=`,
     effects: curl,

@@ -75,6 +75,7 @@ export const migrations = (): Program[] => [
   { names: 'flyway', singleDash: true, options: '-url|--url=', effects: tasks(/ clean /) },
   {
     names: 'mvn gradle',
+    singleDash: true,
     dryRun: '--dry-run -m',
     effects: tasks(/[ :](flyway:clean|flywayClean|liquibase:dropAll|dropAll) /),
   },

@@ -105,7 +105,7 @@ const installs: Effects = (run) => {
 };
 
 const manager = (workspace: string, stopsAfter?: number): Syntax => ({
-  options: `-C|--dir|--cwd|--prefix= ${workspace}|--workspace= -r|--recursive|-ws|--workspaces --registry= --tag= --access= --otp= --loglevel= -e|--eval=`,
+  options: `-C|--dir|--cwd|--prefix= ${workspace}|--workspace= -r|--recursive|-ws|--workspaces -g|--global --registry= --tag= --access= --otp= --loglevel= -e|--eval=`,
   stopsAfter,
   effects: scriptOrProgram,
   subcommands: {

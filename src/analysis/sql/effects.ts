@@ -23,6 +23,12 @@ export function emptiesDatabase(scope: Scope, { remote, name, host, scratch }: D
   emit(scope, { kind: 'database', sql: 'drop', destructive: !scratch, remote, detail, ...(host && { host }) });
 }
 
+/** For a client whose language is not SQL, so that rules about hosts and writes cover it. */
+export function usesDatabase(scope: Scope, { remote, name, host }: Database, sql: 'read' | 'update'): void {
+  const detail = scope.analysis.holes.spell(`would ${sql === 'read' ? 'connect to' : 'change'} ${name}`);
+  emit(scope, { kind: 'database', sql, remote, detail, ...(host && { host }) });
+}
+
 export function runsSql(scope: Scope, given: string, database: Database): void {
   const { holes } = scope.analysis;
   const { remote, host, name, scratch } = database;
