@@ -3,7 +3,7 @@ import { Fault } from '../model/errors.ts';
 import { shortPath } from '../model/paths.ts';
 import { oneLine, plural, some } from '../model/text.ts';
 import { type Backup, listBackups } from '../state/backups.ts';
-import { planRestore, restore } from '../state/restore.ts';
+import { isUnchanged, planRestore, restore } from '../state/restore.ts';
 import { machine, projectAt } from './context.ts';
 import { confirm, Misuse, paint, say, sayJson, spellTime } from './terminal.ts';
 
@@ -49,8 +49,7 @@ async function undo(id: string | undefined, options: Options): Promise<void> {
   if (options.list) return list(options.all ? all : own, home, options.json);
 
   // A backup whose call never ran, because the person said no, has nothing to bring back.
-  const isDue = (backup: Backup): boolean =>
-    !backup.restored && !backup.byUndo && planRestore(backup).some(({ action }) => action !== 'same');
+  const isDue = (backup: Backup): boolean => !backup.restored && !backup.byUndo && !isUnchanged(backup);
   const backup = id ? all.find((each) => each.id === id) : own.find(isDue);
   if (!backup)
     throw id

@@ -104,6 +104,7 @@ export function backUp(
   const latest = open(state, namesIn(state)[0] ?? '');
   if (
     latest &&
+    !about.byUndo &&
     !latest.restored &&
     !latest.byUndo &&
     latest.project === about.project &&

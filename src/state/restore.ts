@@ -14,7 +14,8 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../model/errors.ts';
-import { type Backup, backUp, markRestored, type SavedFile } from './backups.ts';
+import { messageOf } from '../model/text.ts';
+import { type Backup, backUp, listBackups, markRestored, type SavedFile } from './backups.ts';
 import { uniqueName } from './files.ts';
 
 export interface Step {
@@ -40,6 +41,7 @@ function actionFor({ path, link, mode, size }: SavedFile, copy: string): Step['a
   return stats.isFile() &&
     stats.size === size &&
     (stats.mode & 0o7777) === mode &&
+    existsSync(copy) &&
     readFileSync(path).equals(readFileSync(copy))
     ? 'same'
     : 'overwrite';
@@ -47,6 +49,19 @@ function actionFor({ path, link, mode, size }: SavedFile, copy: string): Step['a
 
 export const planRestore = ({ files, folder }: Backup): Step[] =>
   files.map((file, index) => ({ path: file.path, action: actionFor(file, `${folder}/${index}`) }));
+
+/** Whether its files all stand as it holds them, as when its call never ran. */
+export const isUnchanged = (backup: Backup): boolean => planRestore(backup).every(({ action }) => action === 'same');
+
+function saveOverwritten(state: string, { id, project }: Backup, paths: readonly string[]): string | undefined {
+  try {
+    return backUp(state, paths, { project, before: `interlock undo ${id}`, byUndo: true });
+  } catch (error) {
+    throw new Fault(
+      `nothing was restored, because the files to be overwritten cannot be saved first: ${messageOf(error)}. Move them aside and try again.`,
+    );
+  }
+}
 
 /** Puts a backup's files back. Gives the id of the backup that holds what they replaced, if they replaced anything. */
 export function restore(state: string, backup: Backup): string | undefined {
@@ -56,6 +71,25 @@ export function restore(state: string, backup: Backup): string | undefined {
     throw new Fault(
       `${blocked.path} cannot be put back: a folder stands in its place, or a file or link in place of its folder. Move that aside and try again.`,
     );
+
+  const lost = backup.files.find(
+    ({ link }, index) =>
+      link === undefined && steps[index]?.action !== 'same' && !existsSync(`${backup.folder}/${index}`),
+  );
+  if (lost)
+    throw new Fault(
+      `backup ${backup.id} is damaged: its copy of ${lost.path} is gone. Pick another from: interlock undo --list`,
+    );
+  const overwritten = new Set(steps.filter(({ action }) => action === 'overwrite').map(({ path }) => path));
+  // Later backups that will differ from their files only through this restore. The next undo must not go forward to them.
+  const passed = listBackups(state).filter(
+    (each) =>
+      each.at > backup.at &&
+      !each.restored &&
+      !each.byUndo &&
+      each.files.some(({ path }) => overwritten.has(path)) &&
+      isUnchanged(each),
+  );
 
   // Staged first: saving what is overwritten prunes the store, which may take this very backup.
   const created: string[] = [];
@@ -80,15 +114,10 @@ export function restore(state: string, backup: Backup): string | undefined {
         utimesSync(temporary, new Date(), new Date());
       }
     }
-    const overwritten = steps.filter(({ action }) => action === 'overwrite').map(({ path }) => path);
-    const saved = backUp(state, overwritten, {
-      project: backup.project,
-      before: `interlock undo ${backup.id}`,
-      byUndo: true,
-    });
+    const saved = saveOverwritten(state, backup, [...overwritten]);
     for (const [temporary, path] of staged) renameSync(temporary, path);
     for (const folder of created.reverse()) chmodSync(folder, backup.folders[folder] ?? 0o755);
-    if (existsSync(backup.folder)) markRestored(backup);
+    for (const each of [backup, ...passed]) if (existsSync(each.folder)) markRestored(each);
     return saved;
   } finally {
     for (const [temporary] of staged) rmSync(temporary, { force: true });

@@ -121,3 +121,26 @@ test('old backups are pruned', () => {
   machine.write({ [`backups/${old}/0`]: 'x' }, machine.state).call('rm notes/ideas.md');
   expect(readdirSync(`${machine.state}/backups`)).toEqual([expect.not.stringContaining(old)]);
 });
+
+test('each undo goes further back, past a call that never ran', () => {
+  const machine = new Machine().install();
+  for (const text of ['one', 'two', 'one']) perform(machine, `echo ${text} > notes/ideas.md`, 'allow');
+  machine.call('rm notes/ideas.md');
+  const undone = () => [machine.cli('undo --yes').status, machine.read('notes/ideas.md')];
+  expect([undone(), undone(), undone(), undone()]).toEqual([
+    [0, 'two\n'],
+    [0, 'one\n'],
+    [0, 'Only copy.\n'],
+    [1, 'Only copy.\n'],
+  ]);
+});
+
+test('undo says why it cannot restore, and changes nothing', () => {
+  const machine = new Machine().install();
+  perform(machine, 'rm notes/ideas.md', 'allow');
+  machine.sh('dd if=/dev/null of=notes/ideas.md bs=1048576 seek=201');
+  expect(machine.cli('undo --yes').stderr).toMatch(/cannot be saved first: .*200 MB/);
+  machine.sh('rm notes/ideas.md ~/.interlock/backups/*/0');
+  expect(machine.cli('undo --yes').stderr).toMatch(/is damaged: its copy of .*ideas\.md is gone/);
+  expect(readdirSync(`${machine.project}/notes`)).toEqual([]);
+});
