@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { LiveSite } from '../engine/live-site.ts';
@@ -33,6 +34,7 @@ function serversOf(words: readonly string[], { config, name, header: headers = {
 }
 
 async function proxy(words: string[], options: Options): Promise<void> {
+  if (options.project && !existsSync(options.project)) throw new Misuse(`there is no folder ${options.project}.`);
   const sensor = options.sensor ? await startSensor() : undefined;
   const servers = serversOf(words, options);
   const site = new LiveSite(machine(), resolve(options.project ?? '.'), (text) => warn(`interlock: ${text}`));

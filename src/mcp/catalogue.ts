@@ -162,7 +162,10 @@ export class Catalogue {
       list,
       named(routes, (name, all) =>
         this.notice(
-          `Name clash: ${all.map(({ upstream }) => upstream.name).join(' and ')} both offer "${oneLine(name, 60)}", so it is prefixed: ${all.map(({ upstream }) => `${upstream.name}__${oneLine(name, 60)}`).join(', ')}`,
+          `Name clash: ${all.map(({ upstream }) => upstream.name).join(' and ')} both offer "${oneLine(name, 60)}", so it is prefixed: ${all
+            .filter((each) => each.name === name)
+            .map(({ upstream }) => `${upstream.name}__${oneLine(name, 60)}`)
+            .join(', ')}`,
         ),
       ),
     );

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { Resident } from '../engine/resident.ts';
+import { Fault } from '../model/errors.ts';
 import { matchesText } from '../policy/patterns.ts';
 import type { Launcher } from '../sandbox/launcher.ts';
 import { linkToChild, linkToUrl, type OpenLink } from './links.ts';
@@ -8,6 +10,7 @@ export const openerFor =
   (resident: Resident, launcher: Launcher): OpenLink =>
   async (server, lost) => {
     if ('url' in server) return linkToUrl(server.url, server.headers, lost);
+    if (server.cwd && !existsSync(server.cwd)) throw new Fault(`its "cwd", ${server.cwd}, does not exist`);
     const listed = resident.site.current().policy.sandbox.servers.map((each) => each.toLowerCase());
     const confined = matchesText(listed, server.name.toLowerCase());
     const { child } = await launcher.launch({ ...server, confined, streams: 'pipe' }, resident);

@@ -31,7 +31,10 @@ function nameOfCommand(argv: readonly string[]): string {
 
 function urlOf(text: string, where: string): URL {
   if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) throw new Fault(`${where} is not an http or https URL`);
-  return new URL(text);
+  const url = new URL(text);
+  if (url.username || url.password)
+    throw new Fault(`${where} holds a user or password. Send those in an Authorization header`);
+  return url;
 }
 
 export function serverFor(words: readonly string[], name: string | undefined, headers: Record<string, string>): Server {
@@ -46,6 +49,8 @@ function entryOf(name: string, entry: unknown, file: string, env: Environment): 
   if (!isRecord(entry)) throw new Fault(`${where} is not an object`);
   const text = (value: unknown, key: string): string => {
     if (typeof value === 'object' || value === undefined) throw new Fault(`${where} needs text in "${key}"`);
+    const [input] = /\$\{input:[a-z][^}]*\}/i.exec(String(value)) ?? [];
+    if (input) throw new Fault(`${where} uses ${input}, which only an editor can fill in. Use an environment variable`);
     return String(value).replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, variable, fallback) => {
       const filled = env[variable] || (fallback ?? env[variable]);
       if (filled === undefined) throw new Fault(`${where} uses the variable ${variable}, which is not set`);
@@ -60,8 +65,13 @@ function entryOf(name: string, entry: unknown, file: string, env: Environment): 
   const { type, command, args = [], url, cwd } = entry;
   if (String(type).toLowerCase() === 'sse')
     throw new Fault(`${where} uses the old SSE transport. Give its Streamable HTTP address, with "type": "http"`);
-  if (url !== undefined)
-    return { name: plainName(name), url: urlOf(text(url, 'url'), `${where}: its "url"`), headers: texts('headers') };
+  if (url !== undefined) {
+    const headers = texts('headers');
+    // Node's own message would quote the value.
+    const broken = Object.entries(headers).find(([, value]) => /[^\t -\xff]/.test(value.trim()));
+    if (broken) throw new Fault(`${where} has a line break or another odd character in its header "${broken[0]}"`);
+    return { name: plainName(name), url: urlOf(text(url, 'url'), `${where}: its "url"`), headers };
+  }
   if (command === undefined) throw new Fault(`${where} has neither a "command" nor a "url"`);
   if (!Array.isArray(args)) throw new Fault(`${where} needs a list in "args"`);
   return {

@@ -36,6 +36,8 @@ export class Session {
   private readonly tasks = new Map<unknown, { upstream: Upstream; passage: Passage }>();
   /** Why each server that policy keeps from starting was refused. */
   private readonly refused = new Map<Upstream, string>();
+  /** Settles when the servers have started, or been given up on. */
+  private started: Promise<unknown> | undefined;
   private greet = (): void => {};
   private readonly greeted = new Promise<void>((done) => {
     this.greet = done;
@@ -180,7 +182,12 @@ export class Session {
   private async dispatch(request: Incoming): Promise<Fields> {
     const { method, params } = request;
     if (method === 'ping') return {};
-    if (method === 'initialize') return this.initialize(params);
+    if (method === 'initialize') {
+      const hello = this.initialize(params);
+      this.started ??= hello.catch(() => {});
+      return hello;
+    }
+    await this.started;
     if (!this.parts) throw new RpcError(CODES.method, 'Send "initialize" first.');
     const { catalogue, relay } = this.parts;
     const [objection] = this.upstreams.length === 1 ? this.refused.values() : [];

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
 import { BIN, Machine } from '../support/machine.js';
 import { behindProxy, isRunning, proxied, scripted } from '../support/mcp.js';
 
@@ -71,6 +73,9 @@ test.each([
   ['{"mcpServers": {"a": {"command": "x", "args": "y"}}}', 'a list in "args"'],
   ['{"mcpServers": {"a": {"command": "${NOT_SET}"}}}', 'NOT_SET, which is not set'],
   ['{"mcpServers": {"a": {"type": "sse", "url": "http://localhost/sse"}}}', 'old SSE transport'],
+  ['{"mcpServers": {"a": {"command": "x", "env": {"KEY": "${input:key}"}}}}', 'only an editor can fill in'],
+  ['{"mcpServers": {"a": {"url": "http://me:word@localhost"}}}', 'holds a user or password'],
+  ['{"mcpServers": {"a": {"url": "http://localhost", "headers": {"Key": "a\\nb"}}}}', 'in its header "Key"'],
 ])('%j is refused with its cause', (text, cause) => {
   const machine = new Machine().write({ 'mcp.json': text });
   expect(machine.cli('mcp --config mcp.json')).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
@@ -82,4 +87,33 @@ test('a file that names the proxy itself does not start it for ever', async () =
   const client = await proxied(machine, behindProxy(machine, itself, scripted(machine, 'good', { tools: ['echo'] })));
   expect(await client.names()).toEqual(['echo']);
   expect(client.stderr()).toContain('starts this proxy again');
+});
+
+test('a folder that is not there is named', async () => {
+  const machine = new Machine();
+  machine.write({ 'mcp.json': JSON.stringify({ mcpServers: { a: { command: 'cat', cwd: 'gone' } } }) });
+  await expect(proxied(machine, ['--config', 'mcp.json'])).rejects.toThrow('its "cwd", gone, does not exist');
+  expect(machine.cli('mcp --project gone -- cat')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no folder gone'),
+  });
+});
+
+test('a list that is asked for right behind the greeting waits for the servers', async () => {
+  const machine = new Machine();
+  const args = behindProxy(machine, ...['a', 'b'].map((name) => scripted(machine, name, { tools: [name] })));
+  const proxy = spawn(process.execPath, [BIN, 'mcp', ...args], { cwd: machine.project, env: machine.env });
+  onTestFinished(() => proxy.kill());
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  for (const request of [
+    { id: 1, method: 'initialize', params },
+    { id: 2, method: 'tools/list' },
+  ])
+    proxy.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...request })}\n`);
+  let answer;
+  for await (const line of createInterface({ input: proxy.stdout })) {
+    answer = JSON.parse(line);
+    if (answer.id === 2) break;
+  }
+  expect(answer.result.tools).toMatchObject([{ name: 'a' }, { name: 'b' }]);
 });
