@@ -32,7 +32,20 @@ export function say(...pieces: (string | Painted)[]): void {
 
 export const warn = (text: string): void => void process.stderr.write(`${visible(text)}\n`);
 
-export const sayJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+/** JSON leaves some control and direction characters as they are. Escaped, they parse to the same text. */
+const escaped = (json: string): string =>
+  json.replace(/[\x7f-\x9f\p{Cf}]/gu, (character) =>
+    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+
+export const sayJson = (value: unknown): void =>
+  void process.stdout.write(`${escaped(JSON.stringify(value, null, 2))}\n`);
+
+/** Only a terminal gets escapes, since a receipt's signature covers its very bytes. */
+export function sayJsonLine(value: unknown): void {
+  const json = JSON.stringify(value);
+  process.stdout.write(`${process.stdout.isTTY ? escaped(json) : json}\n`);
+}
 
 /** Exit code 1: the command worked, and found something. */
 export function flagFindings(): void {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InvalidArgumentError } from 'commander';
@@ -73,11 +73,25 @@ export const logFiles = (state: string): string[] =>
 
 const lastSeqOf = (file: string): number => Number(/\.(\d{12})\.jsonl$/.exec(file)?.[1] ?? Number.POSITIVE_INFINITY);
 
-/** The receipts after a place in the chain, in batches and across rotations. Lines that are no receipts are left to `verify`. */
-export async function* receiptsAfter(state: string, start = 0, follows = false): AsyncGenerator<Receipt[]> {
-  let after = start;
+/** A place in the chain, and when it was reached. It means nothing in a log that was begun later than that. */
+interface Place {
+  readonly after: number;
+  readonly at: number;
+}
+
+/** The receipts after a place, in batches and across rotations. Lines that are no receipts are left to `verify`. */
+export async function* receiptsAfter(
+  state: string,
+  { after, at }: Place = { after: 0, at: 0 },
+  follows = false,
+): AsyncGenerator<Receipt[]> {
+  let looked = at;
+  const mayHoldMore = (file: string): boolean => lastSeqOf(file) > after || statSync(file).mtimeMs > looked;
   const fresh = (lines: readonly Line[]): Receipt[] => {
-    const receipts = lines.flatMap(({ text }) => parseReceipt(text) ?? []).filter(({ seq }) => seq > after);
+    const all = lines.flatMap(({ text }) => parseReceipt(text) ?? []);
+    const begun = all[0]?.seq === 1 ? Date.parse(all[0].time) : 0;
+    if (begun > at) [after, at] = [0, begun];
+    const receipts = all.filter(({ seq }) => seq > after);
     after = receipts.at(-1)?.seq ?? after;
     return receipts;
   };
@@ -85,10 +99,9 @@ export async function* receiptsAfter(state: string, start = 0, follows = false):
     // Opened first: if it is rotated while the older files are read, it is among them, and read only once.
     const handle = await open(logFile(state)).catch(() => undefined);
     try {
-      for await (const lines of linesIn(
-        logFiles(state).filter((file) => file !== logFile(state) && lastSeqOf(file) > after),
-      ))
+      for await (const lines of linesIn(logFiles(state).filter((file) => file !== logFile(state) && mayHoldMore(file))))
         yield fresh(lines);
+      looked = Date.now();
       const reader = handle && new Reader(handle, logFile(state));
       do {
         rotated = (await stat(logFile(state)).catch(() => undefined))?.ino !== (await handle?.stat())?.ino;
@@ -101,10 +114,11 @@ export async function* receiptsAfter(state: string, start = 0, follows = false):
   }
 }
 
-/** A duration before now, or a date. */
-export function moment(text: string): number {
+/** A duration before now, or a date. A bare day is a local one, as the log shows it, at the given time. */
+export function moment(text: string, timeOfDay: string): number {
   const ago = parseDuration(text);
-  const at = ago === undefined ? (/^\d{4}-\d\d/.test(text) ? Date.parse(text) : Number.NaN) : Date.now() - ago;
+  const date = /^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T${timeOfDay}` : text;
+  const at = ago === undefined ? (/^\d{4}-\d\d/.test(text) ? Date.parse(date) : Number.NaN) : Date.now() - ago;
   if (Number.isNaN(at)) throw new InvalidArgumentError('Write it as 2h, 7d, 2026-01-31 or 2026-01-31T09:00.');
   return at;
 }

@@ -95,3 +95,28 @@ test('it follows', async () => {
   machine.call('npm publish');
   await expect.poll(() => taken[2]?.receipt.rules, { timeout: 30_000 }).toEqual(['registry.publish']);
 });
+
+test('an address with a password is refused, and not shown', async () => {
+  const { url } = await receiver();
+  const { status, stderr } = await run(['--webhook', url.replace('//', '//me:private@')]);
+  expect([status, stderr.includes('--header'), stderr.includes('private')]).toEqual([2, true, false]);
+});
+
+test('a log that is started afresh is exported from its start, by a follower too', async () => {
+  const own = new Machine().install();
+  const { taken, url } = await receiver();
+  const startAfresh = (...calls) => {
+    own.sh('mkdir -p ~/old; mv ~/.interlock/receipts.* ~/old');
+    for (const call of calls) own.call(call);
+  };
+  for (const call of ['ls', 'git reset --hard']) own.call(call);
+  await run(['--webhook', url], own.env);
+  startAfresh('rm -rf /', 'ls', 'ls');
+  const follower = execFile(process.execPath, [BIN, 'export', '--follow', '--webhook', url], { env: own.env });
+  onTestFinished(() => follower.kill());
+  await expect.poll(() => taken.length, { timeout: 10_000 }).toBe(2);
+  startAfresh('git clean -fd');
+  await expect
+    .poll(() => taken.map(({ receipt }) => receipt.summary), { timeout: 10_000 })
+    .toEqual(['git reset --hard', 'rm -rf /', 'git clean -fd']);
+});

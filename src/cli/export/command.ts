@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { plural } from '../../model/text.ts';
 import { severity, VERDICTS, type Verdict } from '../../model/verdict.ts';
@@ -24,7 +25,7 @@ async function exportReceipts(options: Options): Promise<void> {
   const latest = recordedHead(state)?.seq ?? 0;
   const stored = readStore<{ after: number; log?: string }>(file);
   const log = hashOf(readText(publicKeyFile(state)) ?? '');
-  // A cursor into a log that has been started afresh means nothing.
+  // A cursor into a log under another key means nothing.
   let after = options.from === 'now' ? latest : options.from === 'start' || stored?.log !== log ? 0 : stored.after;
   let sent = 0;
   const advance = (seq: number): void => {
@@ -34,7 +35,8 @@ async function exportReceipts(options: Options): Promise<void> {
   if (options.from) advance(after);
 
   const minimum = options.minVerdict ?? target.minimum;
-  for await (const batch of receiptsAfter(state, after, options.follow)) {
+  const reached = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  for await (const batch of receiptsAfter(state, { after, at: reached }, options.follow)) {
     // Doctor's test calls are no alerts. A full export keeps them, so that its chain is whole.
     const wanted = batch.filter(
       ({ verdict = 'allow', session }) =>
@@ -46,7 +48,8 @@ async function exportReceipts(options: Options): Promise<void> {
       sent += receipts.length;
       advance(receipts.at(-1)?.seq ?? after);
     }
-    if ((batch.at(-1)?.seq ?? 0) > after) advance(batch.at(-1)?.seq ?? after);
+    const last = batch.at(-1);
+    if (last && last !== wanted.at(-1)) advance(last.seq);
   }
   if (options.json && options.ocsf !== '-') sayJson({ sent, cursor: after });
   else warn(`Exported ${plural(sent, 'receipt')}. The next export starts after receipt ${after}.`);

@@ -35,13 +35,16 @@ function receiver(
 ): Receiver {
   if (!/^https?:\/\//i.test(given) || !URL.canParse(given))
     throw new Misuse('the address must be an http or https URL.');
+  const url = new URL(given);
+  if (url.username || url.password)
+    throw new Misuse("the address must hold no user or password. Send those with --header 'Authorization: Basic …'.");
   const headers = new Headers({ 'content-type': 'application/json' });
   for (const each of header) {
     const [, name, value = ''] = /^([\w-]+)\s*[:=]\s*([ -~]*)$/.exec(each) ?? [];
     if (!name) throw new Misuse("write a header as 'Name: value', on one line.");
     headers.set(name, value);
   }
-  return { url: new URL(given), headers, isRetryable, tries: follow ? Number.POSITIVE_INFINITY : TRIES };
+  return { url, headers, isRetryable, tries: follow ? Number.POSITIVE_INFINITY : TRIES };
 }
 
 function otlp(given: string, options: TargetOptions): Target {

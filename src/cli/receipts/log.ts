@@ -5,7 +5,7 @@ import { oneLine } from '../../model/text.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import { isIn, moment, type Period, receiptsAfter } from '../../reports/read.ts';
 import { machine } from '../context.ts';
-import { paint, paintVerdict, say, spellTime, warn } from '../terminal.ts';
+import { paint, paintVerdict, say, sayJsonLine, spellTime, warn } from '../terminal.ts';
 
 interface Options extends Period {
   readonly verdict?: Verdict[];
@@ -55,10 +55,10 @@ function show({
 
 async function log(options: Options): Promise<void> {
   let count = 0;
-  for await (const batch of receiptsAfter(machine().state, 0, options.follow)) {
+  for await (const batch of receiptsAfter(machine().state, undefined, options.follow)) {
     for (const receipt of batch.filter((each) => isWanted(options, each))) {
       count++;
-      if (options.json) process.stdout.write(`${JSON.stringify(receipt)}\n`);
+      if (options.json) sayJsonLine(receipt);
       else show(receipt);
     }
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
@@ -68,8 +68,8 @@ async function log(options: Options): Promise<void> {
 
 export const addPeriod = (command: Command): Command =>
   command
-    .option('--since <time>', 'a duration such as 2h, or a date', moment)
-    .option('--until <time>', 'likewise', moment);
+    .option('--since <time>', 'a duration such as 2h, or a date', (text) => moment(text, '00:00'))
+    .option('--until <time>', 'likewise; a day counts in full', (text) => moment(text, '23:59:59.999'));
 
 export function addLog(program: Command): void {
   addPeriod(program.command('log').description('show the receipts of past decisions'))
