@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -35,16 +35,21 @@ export interface Draft {
 const CAVEAT =
   "Each call was judged against today's files and git state, not those of its day. Nothing was run or stored.";
 
-function filesUnder(path: string): string[] {
+/** Links are followed. `seen` holds real paths, so that nothing counts twice. */
+function filesUnder(path: string, seen: Set<string>): string[] {
   if (path !== '-' && !existsSync(path)) throw new Misuse(`there is no file or folder ${path}.`);
-  if (path === '-' || !statSync(path).isDirectory()) return [path];
-  return readdirSync(path, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory()
-      ? filesUnder(`${path}/${entry.name}`)
-      : entry.isFile() && entry.name.endsWith('.jsonl')
-        ? `${path}/${entry.name}`
-        : [],
-  );
+  const stats = path === '-' ? undefined : statSync(path);
+  if (!stats?.isFile() && !stats?.isDirectory()) return [path];
+  const real = realpathSync(path);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  if (stats.isFile()) return [path];
+  return readdirSync(path).flatMap((name) => {
+    const inner = existsSync(`${path}/${name}`) ? statSync(`${path}/${name}`) : undefined;
+    return inner?.isDirectory() || (inner?.isFile() && name.endsWith('.jsonl'))
+      ? filesUnder(`${path}/${name}`, seen)
+      : [];
+  });
 }
 
 /** A file in a project's `.interlock` is tried as that layer, and any other as the user's. */
@@ -77,7 +82,8 @@ async function replay(paths: string[], options: Options): Promise<void> {
     `${userFolder('claude-code', where.home, where.env)}/projects`,
     ...['sessions', 'archived_sessions'].map((name) => `${userFolder('codex', where.home, where.env)}/${name}`),
   ];
-  const files = (paths.length > 0 ? paths : defaults.filter(existsSync)).flatMap(filesUnder);
+  const seen = new Set<string>();
+  const files = (paths.length > 0 ? paths : defaults.filter(existsSync)).flatMap((path) => filesUnder(path, seen));
   const run = new Replay(
     where,
     options.examples,
@@ -123,6 +129,8 @@ async function replay(paths: string[], options: Options): Promise<void> {
   say(
     `${plural(calls, 'call')} in ${plural(files.length, 'file')}${damaged > 0 ? `; ${plural(damaged, 'damaged line')} skipped` : ''}.`,
   );
+  if (calls === 0)
+    return say('So nothing was judged. It reads one JSON object a line, and from Codex only "item_completed" events.');
   say(
     paint('bold', `${interrupted} would have been interrupted (${(rate * 100).toFixed(2)}%)`),
     `: ${verdicts.ask} asked about, ${verdicts.deny} denied${verdicts.rewrite > 0 ? `; ${verdicts.rewrite} more rewritten` : ''}.`,

@@ -61,3 +61,19 @@ test('--policy shows what would change, over commands and payloads', () => {
     ),
   ).toEqual([2, 1, 0]);
 });
+
+test('it follows links, and counts each file once', () => {
+  const machine = new Machine().write({ 'synced/a.jsonl': jsonl({ command: 'ls' }) });
+  machine.sh('mkdir logs; cd logs; ln -s ../synced in; ln -s . loop; ln -s gone b.jsonl');
+  for (const paths of ['logs', 'logs synced synced/a.jsonl'])
+    expect(machine.json(`replay ${paths}`)).toMatchObject({ files: 1, calls: 1 });
+});
+
+test('it gives no rate where it found no call', () => {
+  const machine = new Machine().write({
+    'a.jsonl': jsonl({ type: 'response_item', payload: { type: 'function_call' } }),
+  });
+  const { stdout } = machine.cli('replay a.jsonl');
+  expect(stdout).toContain('nothing was judged');
+  expect(stdout).not.toContain('%');
+});
