@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, lstatSync, mkdirSync, readlinkSync, statSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import { realPath } from '../facts/files.ts';
 import { nameFor, uniqueName, writeAtomically } from '../state/files.ts';
@@ -11,6 +11,13 @@ export function behindLinks(path: string, hops = 0): string {
     : real;
 }
 
+/** The copies of what a file held before each change, newest first. */
+export function earlierCopies(state: string, file: string): string[] {
+  const folder = `${state}/settings-backups`;
+  const names = existsSync(folder) ? readdirSync(folder).sort().reverse() : [];
+  return names.filter((name) => name.startsWith(`${nameFor(file)}.`)).map((name) => `${folder}/${name}`);
+}
+
 /**
  * Replaces the text of a file that the person owns, and keeps its link, mode and owner. `bytes` is what it held, and the
  * path of a copy of that is given back. `mode` is for a file that is new.
@@ -19,7 +26,7 @@ export function replaceUserFile(
   state: string,
   file: string,
   bytes: Buffer | undefined,
-  text: string,
+  text: string | Uint8Array,
   mode?: number,
 ): string | undefined {
   const backup = bytes && `${state}/settings-backups/${nameFor(file)}.${uniqueName()}${extname(file)}`;

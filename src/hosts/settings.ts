@@ -3,6 +3,7 @@ import {
   findNodeAtLocation,
   type JSONPath,
   modify,
+  type Node,
   type ParseError,
   parse,
   parseTree,
@@ -51,10 +52,13 @@ export function declarations(host: HostName, launcher: string): Record<string, S
   return Object.fromEntries(Object.entries<Settings[]>(filled).map(([event, [group = {}]]) => [event, group]));
 }
 
+/** Codex ignores a file that starts with one. */
+export const hasByteOrderMark = (bytes: Buffer | undefined): boolean => bytes?.toString('utf8', 0, 3) === '\ufeff';
+
 /** The hosts read strict JSON, so a file that only a lenient parser accepts is one that they ignore. */
 export function parseSettings(file: string, text: string): Settings {
   const errors: ParseError[] = [];
-  const value = parse(text, errors, { disallowComments: true, allowEmptyContent: true }) ?? {};
+  const value = text.trim() === '' ? {} : parse(text, errors, { disallowComments: true });
   const [error] = errors;
   if (error) {
     const lines = text.slice(0, error.offset).split('\n');
@@ -159,12 +163,28 @@ function removeEntry(file: string, text: string, { path, event }: Entry): string
   return Object.keys(hooksOf()).length === 0 ? remove(result, ['hooks']) : result;
 }
 
+/** A host reads the last of two equal keys, and an edit would go to the first. */
+function refuseDoubledKeys(file: string, text: string, node: Node | undefined): void {
+  const seen = new Set<string>();
+  for (const child of node?.children ?? []) {
+    const [key, value] = child.type === 'property' ? (child.children ?? []) : [undefined, child];
+    if (key && !node?.parent && key.value !== 'hooks') continue;
+    if (key && seen.has(key.value))
+      throw new Fault(
+        `${file}, line ${text.slice(0, key.offset).split('\n').length}: "${key.value}" is there twice, and only the last counts. Join the two.`,
+      );
+    seen.add(key?.value);
+    refuseDoubledKeys(file, text, value);
+  }
+}
+
 export function withoutEntries(
   file: string,
   text: string,
   keep: (entry: Entry, all: Entry[]) => boolean = () => false,
 ): string {
   const entries = ownEntries(parseSettings(file, text));
+  refuseDoubledKeys(file, text, parseTree(text));
   return entries
     .filter((entry) => !keep(entry, entries))
     .reduceRight((result, entry) => removeEntry(file, result, entry), text);

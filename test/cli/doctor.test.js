@@ -50,3 +50,19 @@ test('explain shows intents, rules and the verdict, and writes nothing', () => {
   );
   expect(machine.sh('ls -A ~')).not.toContain('.interlock');
 });
+
+test("it names the line of a fault in Codex's configuration, and quotes none of it", () => {
+  const machine = new Machine().install('codex').write({ '../.codex/config.toml': 'token = "private"\nmodel = =' });
+  const { stdout } = machine.cli('doctor');
+  expect(stdout).toContain('config.toml is not valid TOML at line 2');
+  expect(stdout).not.toContain('private');
+});
+
+test("it finds a byte-order mark in Codex's hooks, and installing again takes that out", () => {
+  const machine = new Machine().install('codex');
+  const file = machine.settingsFile('codex');
+  const text = machine.read(file);
+  machine.write({ [file]: `\ufeff${text}` });
+  expect(machine.cli('doctor').stdout).toMatch(/fail .*byte-order mark/);
+  expect(machine.install('codex').read(file)).toBe(text);
+});

@@ -35,19 +35,36 @@ test("it keeps the person's settings and formatting, through a link, and uninsta
   expect(machine.read(file)).toBe(OWN);
 });
 
-test.each([['\ufeff{"model": "opus"}'], [''], ['{ }'], ['{"hooks": {"PreToolUse": []}}']])(
-  'it installs into %j',
+test.each([['\ufeff{"model": "opus"}'], [''], ['{\n}\n'], ['{"hooks": {}}'], ['{"hooks": {"PreToolUse": []}}']])(
+  'it installs into %j, and uninstalling gives that back',
   (text) => {
     const machine = new Machine();
     machine.write({ '.claude/settings.json': text }, machine.home).install();
     expect(machine.cli('doctor').status).toBe(0);
+    machine.cli('uninstall-hook --for claude-code');
+    expect(machine.read('../.claude/settings.json')).toBe(text);
   },
 );
+
+test('uninstalling removes a file that installing made, and keeps what was added since', () => {
+  const machine = new Machine().install('all');
+  const [claude, codex, cursor] = ['claude-code', 'codex', 'cursor'].map((host) => machine.settingsFile(host));
+  machine.write({ [claude]: machine.read(claude).replace('{', '\ufeff{"model": "opus",'), [codex]: '// none yet' });
+  expect(machine.cli('uninstall-hook --for all').status).toBe(0);
+  expect([machine.read(claude), machine.read(codex), existsSync(cursor)]).toEqual([
+    '\ufeff{"model": "opus"\n}\n',
+    '// none yet',
+    false,
+  ]);
+});
 
 test.each([
   ['{\n  "a": 1,\n  "b" 2\n}', /line 3.*colon/],
   ['{\n  // mine\n}', /line 2.*comment/],
   ['{\n\n  "hooks": []\n}', /line 3/],
+  ['null', /not hold a JSON object/],
+  ['{"hooks": {},\n"hooks": {}}', /line 2: "hooks" is there twice/],
+  ['{"hooks": {"stop": [],\n"stop": []}}', /line 2: "stop" is there twice/],
 ])('it refuses %j, and writes nothing for any host', (text, cause) => {
   const machine = new Machine();
   machine.write({ '.cursor/hooks.json': text }, machine.home);
@@ -57,6 +74,23 @@ test.each([
     existsSync(`${machine.home}/.claude`),
     existsSync(machine.state),
   ]).toEqual([text, false, false]);
+});
+
+test('it refuses a file that is not UTF-8', () => {
+  const machine = new Machine().write({ '../.claude/settings.json': Buffer.from('{\n"a": "café"}', 'latin1') });
+  expect(machine.cli('install-hook --for claude-code').stderr).toContain('is not UTF-8 at line 2');
+});
+
+test('a folder that may not be written is named', () => {
+  const machine = new Machine().write({ '../.claude/settings.json': '{}' });
+  const bin = `${machine.home}/interlock.cjs`;
+  copyFileSync(BIN, bin);
+  // Root may write anywhere.
+  const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
+  machine.sh('chmod 777 ~ ~/..; chmod 555 ~/.claude');
+  const { stderr } = machine.cli('install-hook --for claude-code', { bin, ...user });
+  machine.sh('chmod 755 ~/.claude');
+  expect(stderr).toContain(`because ${machine.home}/.claude is not writable`);
 });
 
 test('--dry-run writes nothing, and misuse exits with 2', () => {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
+import { parse as parseToml, TomlError } from 'smol-toml';
 import { switchesIn, voidingKey } from '../../analysis/guard/judgement.ts';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import type { Machine, Project } from '../../engine/machine.ts';
@@ -12,6 +12,7 @@ import { readReply, shellPayload } from '../../hosts/probes.ts';
 import {
   declarations,
   type Entry,
+  hasByteOrderMark,
   isAsDeclared,
   ownEntries,
   parseSettings,
@@ -20,9 +21,10 @@ import {
   userFile,
   userFolder,
 } from '../../hosts/settings.ts';
+import { Fault } from '../../model/errors.ts';
 import type { HostName } from '../../model/event.ts';
 import { isRecord, messageOf, oneLine } from '../../model/text.ts';
-import { readText } from '../../state/files.ts';
+import { readBytes, readText } from '../../state/files.ts';
 import { TRUST_IN_CODEX } from '../install/install.ts';
 import { launcherPath } from '../install/program.ts';
 import { type Check, checksOf } from './check.ts';
@@ -104,10 +106,20 @@ function switchedOff(host: HostName, { home, env }: Machine, project: Project | 
   );
 }
 
+/** The parser's own message quotes the lines around a fault, which may hold a token. */
+function readToml(file: string): Record<string, unknown> {
+  try {
+    return parseToml(readText(file) ?? '');
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new Fault(`${file} is not valid TOML at line ${error.line}, column ${error.column}`);
+  }
+}
+
 function codexTrust({ home, env }: Machine, { file, entries }: Installed): Check[] {
   const { warn, fail } = checksOf(TITLES.codex);
   const path = `${userFolder('codex', home, env)}/config.toml`;
-  const config = parseToml(readText(path) ?? '');
+  const config = readToml(path);
   const statuses = entries.map((entry) => trustStatus(config, [file, realPath(file)], entry));
   if (statuses.includes('disabled'))
     return [fail(`The hook is disabled in ${path}.`, 'Start codex, type /hooks, and enable the Interlock hooks.')];
@@ -149,6 +161,8 @@ function checkInstalled(host: HostName, machine: Machine, installed: Installed):
     checks.push(
       fail(`${TITLES[host]} ignores all of ${file}, because of its "${voiding}".`, `Correct or remove "${voiding}".`),
     );
+  if (host === 'codex' && hasByteOrderMark(readBytes(file)))
+    checks.push(fail(`Codex ignores all of ${file}, because it starts with a byte-order mark.`, reinstall));
   return [...checks, ...(host === 'codex' ? codexTrust(machine, installed) : [])];
 }
 

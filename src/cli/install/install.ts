@@ -1,13 +1,21 @@
 import type { Command } from 'commander';
 import { singleQuoted } from '../../analysis/shell/printf.ts';
 import { findOnPath } from '../../facts/programs.ts';
-import { declarations, TITLES, withEntries } from '../../hosts/settings.ts';
+import { declarations, hasByteOrderMark, TITLES, withEntries } from '../../hosts/settings.ts';
 import type { HostName } from '../../model/event.ts';
 import { shortPath } from '../../model/paths.ts';
 import { machine } from '../context.ts';
 import { paint, say, sayJson } from '../terminal.ts';
 import { installProgram, isCurrent, launcherPath } from './program.ts';
-import { forOption, hideFromGit, refuseIfTracked, saveTarget, type TargetOptions, targetsOf } from './targets.ts';
+import {
+  forOption,
+  hideFromGit,
+  refuseIfTracked,
+  refuseUnlessUtf8,
+  saveTarget,
+  type TargetOptions,
+  targetsOf,
+} from './targets.ts';
 
 export const TRUST_IN_CODEX =
   'Start codex, type /hooks, and trust the Interlock hooks. Until then Codex skips them without a word.';
@@ -24,13 +32,14 @@ function install(options: TargetOptions): void {
   const launcher = singleQuoted(launcherPath(state));
   // Every file is read and checked before any is written.
   const plans = targetsOf(where, options).map((target) => {
+    refuseUnlessUtf8(target);
     if (options.project) refuseIfTracked(target);
     return { ...target, next: withEntries(target.file, target.text, target.host, launcher) };
   });
   const refreshes = !isCurrent(where);
   if (refreshes && !options.dryRun) installProgram(where);
   const hosts = plans.map((plan) => {
-    const changed = plan.next !== plan.text;
+    const changed = plan.next !== plan.text || hasByteOrderMark(plan.bytes);
     const backup = changed && !options.dryRun ? saveTarget(state, plan, plan.next) : undefined;
     if (options.project && !options.dryRun) hideFromGit(plan);
     return { host: plan.host, file: plan.file, changed, backup };

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
@@ -5,7 +6,7 @@ import type { Machine } from '../../engine/machine.ts';
 import { replaceUserFile } from '../../engine/user-files.ts';
 import { realFacts } from '../../facts/real.ts';
 import { projectFile, userFile } from '../../hosts/settings.ts';
-import { Fault } from '../../model/errors.ts';
+import { codeOf, Fault } from '../../model/errors.ts';
 import { HOST_NAMES, type HostName } from '../../model/event.ts';
 import { decodeText } from '../../model/text.ts';
 import { readBytes, readText } from '../../state/files.ts';
@@ -37,9 +38,24 @@ export function targetsOf({ home, env }: Machine, options: TargetOptions): Targe
   });
 }
 
-/** Replaces a settings file's text, and gives the path of the copy of what it held. */
-export const saveTarget = (state: string, { file, bytes }: Target, text: string): string | undefined =>
-  replaceUserFile(state, file, bytes, text);
+/** An edit of such a file would change the person's own text. */
+export function refuseUnlessUtf8({ file, bytes, text }: Target): void {
+  if (bytes && !isUtf8(bytes))
+    throw new Fault(
+      `${file} is not UTF-8 at line ${text.slice(0, text.indexOf('\ufffd')).split('\n').length}. Save it as UTF-8.`,
+    );
+}
+
+/** Replaces a settings file's content, and gives the path of the copy of what it held. */
+export function saveTarget(state: string, { file, bytes }: Target, content: string | Buffer): string | undefined {
+  try {
+    return replaceUserFile(state, file, bytes, content);
+  } catch (error) {
+    const { path = '' } = error as NodeJS.ErrnoException;
+    if (!/^(EACCES|EPERM|EROFS)$/.test(codeOf(error) ?? '') || path.startsWith(`${state}/`)) throw error;
+    throw new Fault(`${file} cannot be changed, because ${dirname(path)} is not writable (${codeOf(error)}).`);
+  }
+}
 
 /** An entry names this machine's paths, so it must stay out of the repository. */
 export function refuseIfTracked({ file }: Target): void {

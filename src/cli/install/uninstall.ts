@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import type { Command } from 'commander';
-import { ownEntries, parseSettings, TITLES, withoutEntries } from '../../hosts/settings.ts';
+import { TITLES } from '../../hosts/settings.ts';
 import { shortPath } from '../../model/paths.ts';
 import { plural } from '../../model/text.ts';
 import { listBackups } from '../../state/backups.ts';
 import { machine, projectAt } from '../context.ts';
 import { confirm, Misuse, say } from '../terminal.ts';
+import { planRemoval } from './removal.ts';
 import { forOption, saveTarget, type TargetOptions, targetsOf } from './targets.ts';
 
 /** All that Interlock puts in its folder. `INTERLOCK_HOME` may name a folder that holds other things too. */
@@ -27,10 +28,7 @@ const CONTENTS: readonly (readonly [RegExp, string])[] = [
 async function uninstall(options: TargetOptions & { purge?: boolean; yes?: boolean }): Promise<void> {
   const where = machine();
   const { state, home } = where;
-  const plans = targetsOf(where, options).map((target) => ({
-    ...target,
-    next: withoutEntries(target.file, target.text),
-  }));
+  const plans = targetsOf(where, options).map((target) => planRemoval(state, target));
   const names =
     options.purge && existsSync(state)
       ? readdirSync(state).filter((name) => CONTENTS.some(([pattern]) => pattern.test(name)))
@@ -38,7 +36,7 @@ async function uninstall(options: TargetOptions & { purge?: boolean; yes?: boole
   if (names.length > 0) {
     const all = [false, ...(projectAt() ? [true] : [])].flatMap((project) => targetsOf(where, { for: 'all', project }));
     const left = all.find(
-      ({ file, text }) => !plans.some((plan) => plan.file === file) && ownEntries(parseSettings(file, text)).length > 0,
+      (target) => !plans.some(({ file }) => file === target.file) && planRemoval(state, target).changed,
     );
     if (left)
       throw new Misuse(
@@ -54,8 +52,11 @@ async function uninstall(options: TargetOptions & { purge?: boolean; yes?: boole
     if (!options.dryRun) await confirm('Delete all that?', options.yes);
   }
   for (const plan of plans) {
-    const changed = plan.next !== plan.text;
-    if (changed && !options.dryRun) saveTarget(state, plan, plan.next);
+    const { changed, next } = plan;
+    if (changed && !options.dryRun) {
+      if (next === undefined) rmSync(plan.file);
+      else saveTarget(state, plan, next);
+    }
     say(
       `${TITLES[plan.host]}: ${changed ? (options.dryRun ? 'would remove the hooks from' : 'removed the hooks from') : 'there are no Interlock hooks in'} ${shortPath(plan.file, { home })}`,
     );
