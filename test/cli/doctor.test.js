@@ -66,3 +66,15 @@ test("it finds a byte-order mark in Codex's hooks, and installing again takes th
   expect(machine.cli('doctor').stdout).toMatch(/fail .*byte-order mark/);
   expect(machine.install('codex').read(file)).toBe(text);
 });
+
+test.each([
+  ['claude-code', 'PreToolUse', { type: 'command', command: 'mine', timeout: '5' }],
+  ['codex', 'Stop', { command: 'mine' }],
+])('it finds a wrongly typed hook that makes %s skip its own', (host, event, handler) => {
+  const machine = new Machine();
+  machine.write({ [machine.settingsFile(host)]: JSON.stringify({ hooks: { [event]: [{ hooks: [handler] }] } }) });
+  expect(machine.install(host).cli('doctor')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(`because hooks.${event}[0] in`),
+  });
+});

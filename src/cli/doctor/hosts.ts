@@ -8,6 +8,7 @@ import type { Machine, Project } from '../../engine/machine.ts';
 import { realPath } from '../../facts/files.ts';
 import { findOnPath } from '../../facts/programs.ts';
 import { trustStatus } from '../../hosts/codex-trust.ts';
+import { mistypedHook } from '../../hosts/mistyped.ts';
 import { readReply, shellPayload } from '../../hosts/probes.ts';
 import {
   declarations,
@@ -160,6 +161,14 @@ function checkInstalled(host: HostName, machine: Machine, installed: Installed):
   if (voiding)
     checks.push(
       fail(`${TITLES[host]} ignores all of ${file}, because of its "${voiding}".`, `Correct or remove "${voiding}".`),
+    );
+  const mistyped = mistypedHook(host, settings);
+  if (mistyped)
+    checks.push(
+      fail(
+        `${TITLES[host]} skips Interlock's hook, because ${mistyped} in ${file} is wrongly typed.`,
+        'Correct its "matcher", or the "type", "command" or "timeout" in its list of "hooks".',
+      ),
     );
   if (host === 'codex' && hasByteOrderMark(readBytes(file)))
     checks.push(fail(`Codex ignores all of ${file}, because it starts with a byte-order mark.`, reinstall));
