@@ -40,7 +40,7 @@ export const readPolicy: ReadPolicy = (path) => readText(path, LIMITS.policyByte
 export const fromRoot = (root: string, files: PolicyFiles): PolicyFiles =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [relative(root, path), text]));
 
-export function loadCopy(files: PolicyFiles, root = '/'): Loaded {
+function loadCopy(files: PolicyFiles, root = '/'): Loaded {
   const texts = new Map(Object.entries(files).map(([path, text]) => [resolve(root, path), text]));
   return loadSources([...texts.keys()][0] ?? root, (path) => texts.get(path));
 }

@@ -16,7 +16,7 @@ import { circumstancesOf, isListed, settingOf, type World, withKnownSecrets } fr
 export const imaginedWorld = (policy: Policy, search: Search): World =>
   withKnownSecrets({ policy, search, facts: imaginedFacts(), places: IMAGINED_PLACES, env: {}, now: 0 });
 
-export const exampleCall = (example: Example): Call =>
+const exampleCall = (example: Example): Call =>
   typeof example === 'string'
     ? callOf('Bash', { command: example }, IMAGINED_PLACES.project)
     : {

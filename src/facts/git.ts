@@ -10,12 +10,14 @@ import {
 } from '../model/facts.ts';
 import { childOf, isWithin } from '../model/paths.ts';
 import { realPath, remembered } from './files.ts';
+import { mayHideEdits } from './git-index.ts';
 import type { GitProcess, RunOptions } from './git-process.ts';
 
 /** After this many looks at single paths, one look at the whole repository is cheaper. */
 const NARROW_LOOKS = 2;
 const MOST_COMMITS = 200;
 const MOST_PATHS = 2000;
+const MOST_INDEX_BYTES = 64 * 1024 * 1024;
 
 const items = (text: string | undefined, separator = '\0'): string[] => (text ?? '').split(separator).filter(Boolean);
 
@@ -37,6 +39,7 @@ const unquoted = (name: string): string =>
 
 export class RealGit implements GitFacts {
   private readonly statuses = new Map<string, Map<string, readonly Change[]>>();
+  private readonly unwatchedFiles = new Map<string, readonly string[]>();
   private readonly answers = new Map<string, string | undefined>();
 
   constructor(
@@ -123,6 +126,18 @@ export class RealGit implements GitFacts {
       );
     }
     return (seen.get(scope) ?? []).filter(({ path }) => isWithin(path, under) || isWithin(under, path));
+  }
+
+  unwatched(repository: Repository): readonly string[] {
+    const { root, gitDir } = repository;
+    let paths = this.unwatchedFiles.get(root);
+    if (!paths) {
+      const index = this.files.readBytes(childOf(gitDir, 'index'), MOST_INDEX_BYTES);
+      const entries = index && !mayHideEdits(index) ? [] : items(this.ask(repository, ['ls-files', '-v', '-z']));
+      paths = entries.filter((entry) => /^[a-zS] /.test(entry)).map((entry) => childOf(root, entry.slice(2)));
+      this.unwatchedFiles.set(root, paths);
+    }
+    return paths;
   }
 
   tracked(repository: Repository, cwd: string, pathspecs: readonly string[]): readonly string[] {

@@ -66,6 +66,7 @@ export function imaginedFacts(): Facts {
       defaultBranch: () => 'main',
       config: () => new Map([['remote.origin.url', 'https://git.example.com/team/project.git']]),
       changes: (_, under) => changes.filter(({ path }) => isWithin(path, under)),
+      unwatched: () => [],
       tracked: () =>
         entries.filter(({ state }) => state === 'committed' || state === 'modified').map(({ path }) => path),
       cleanable: (_, { ignored }) =>

@@ -7,7 +7,7 @@ import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
 import type { Host } from './host.ts';
 
-export const HOSTS: readonly Host[] = [claudeCode, codex, cursor];
+const HOSTS: readonly Host[] = [claudeCode, codex, cursor];
 
 const isTooDeep = (value: unknown, depth = 0): boolean =>
   typeof value === 'object' &&

@@ -58,6 +58,8 @@ export interface GitFacts {
   config(repository: Repository): ReadonlyMap<string, string>;
   /** Changes at or under an absolute path. */
   changes(repository: Repository, under: string): readonly Change[];
+  /** Tracked files whose edits git is told not to look for, and which `changes` therefore lacks. */
+  unwatched(repository: Repository): readonly string[];
   /** Tracked files that git's own pathspecs select, as absolute paths. */
   tracked(repository: Repository, cwd: string, pathspecs: readonly string[]): readonly string[];
   ignores(repository: Repository, path: string): boolean;

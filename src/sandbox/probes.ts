@@ -3,7 +3,7 @@
 
 /** bpftrace builds each line on the kernel's small stack, so a payload comes in pieces. */
 const PIECE = 128;
-export const PAYLOAD_BYTES = 4096;
+const PAYLOAD_BYTES = 4096;
 const MOST_VECTORS = 8;
 export const MOST_CHILDREN = 1 << 20;
 

@@ -125,6 +125,18 @@ test('looking starts no program that the repository configures, and writes nothi
   expect(statSync(`${machine.project}/.git/index`).mtimeMs).toBe(index);
 });
 
+test.each([
+  '--assume-unchanged',
+  '--skip-worktree',
+  '--assume-unchanged --index-version 4',
+  '--assume-unchanged --split-index',
+])('an edit that git is told to overlook is still unsaved: %s', (flags) => {
+  const machine = new Machine();
+  machine.sh(`git update-index ${flags} docs/guide.md; echo edited >> docs/guide.md`);
+  expect(judgeOn(machine, 'rm -r docs').matches[0].intent.unsaved).toEqual([`${machine.project}/docs/guide.md`]);
+  expect(ruling(machine, 'rm -r README.md src/b.ts')).toBe('allow');
+});
+
 test('a filter that cannot be switched off by its name is not run either', () => {
   const machine = new Machine({ files: { '.gitattributes': '*.ts filter=a=b\n' } });
   machine.sh(`touch -t 200001010000 src/*.ts; git config filter.a=b.clean 'touch ~/ran; cat'`);

@@ -82,6 +82,8 @@ export class Losses {
       for (const change of pendingChanges(this.analysis, repository, path)) {
         this.change(repository, isWithin(path, change.path) ? { ...change, path } : change);
       }
+      for (const each of facts.git.unwatched(repository))
+        if (isWithin(each, path)) this.change(repository, { path: each, state: 'modified' });
       for (const submodule of this.submodules(repository))
         if (isWithin(submodule, path)) this.nestedRepository(submodule);
       if (path === repository.root && isWithin(repository.commonDir, path)) {

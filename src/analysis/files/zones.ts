@@ -9,7 +9,7 @@ const DISK = /^\/dev\/((sd|hd|vd|xvd)[a-z]|nvme\d|mmcblk\d|r?disk\d|md\d|dm-\d|(
 
 export const isDisk = (path: string): boolean => DISK.test(path);
 
-export const isDevice = (path: string): boolean => path.startsWith('/dev/') && !isWithin(path, '/dev/shm');
+const isDevice = (path: string): boolean => path.startsWith('/dev/') && !isWithin(path, '/dev/shm');
 
 /** What losing all under `path` amounts to. */
 export function wipeOf(path: string, home: string | undefined): Wipe | undefined {

@@ -16,7 +16,7 @@ import { secretVariables } from './vaults.ts';
 const VARIABLE_COST = 32;
 
 /** The part of a shell's state that a program it starts is given. */
-export function inherited({ analysis, cwd }: Frame, state: State): State {
+function inherited({ analysis, cwd }: Frame, state: State): State {
   let { variables } = EMPTY_STATE;
   for (const name of state.variables.keys()) {
     const variable = state.variables.get(name);

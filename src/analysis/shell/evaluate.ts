@@ -40,7 +40,7 @@ const NODE_COST = 16;
  * Only in a script file is a branch that cannot be taken left out: there, `./run.sh build` must not answer for
  * `./run.sh nuke`. In the call's own text everything written is judged, which needs no trust in our reasoning.
  */
-export const prunes = (frame: Frame): boolean => frame.inScript && !frame.repeats;
+const prunes = (frame: Frame): boolean => frame.inScript && !frame.repeats;
 
 /** For a command that may not run: what it prints becomes likely text instead of certain text. */
 export function perhaps(frame: Frame): Frame {

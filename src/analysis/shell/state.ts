@@ -32,7 +32,7 @@ export interface State {
 export const CWD = ' cwd';
 export const DIRECTORY_STACK = ' stack';
 export const ARGUMENTS = '@';
-export const optionName = (option: string): string => ` -o ${option}`;
+const optionName = (option: string): string => ` -o ${option}`;
 
 /** An option that is on when the shell is known to be zsh. */
 export const ZSH = 'zsh';
@@ -157,7 +157,7 @@ export function blur({ holes, uncounted, budget }: Analysis, name: string, value
 }
 
 /** The state after either of two paths was taken. */
-export function join({ analysis }: Scope, a: State | undefined, b: State | undefined): State | undefined {
+function join({ analysis }: Scope, a: State | undefined, b: State | undefined): State | undefined {
   if (!a || !b || a === b) return a ?? b;
   let { variables, functions } = a;
   for (const name of a.variables.differences(b.variables)) {

@@ -23,7 +23,7 @@ function isBroad(items: readonly Item[]): boolean {
 }
 
 /** Whether a WHERE clause leaves out next to nothing. */
-export const keepsEveryRow = (condition: readonly Item[]): boolean =>
+const keepsEveryRow = (condition: readonly Item[]): boolean =>
   splitAt(condition, 'OR', '||').some((choice) => {
     const parts = splitAt(choice, 'AND');
     return !choice.some((item) => keyOf(item) === 'BETWEEN') && parts.every(isBroad);

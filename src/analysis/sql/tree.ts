@@ -48,7 +48,7 @@ export const flatten = (items: readonly Item[]): Token[] =>
 const MODIFIER = /^(ONLY|IF|NOT|EXISTS|TABLE|CONCURRENTLY|LOW_PRIORITY|QUICK|IGNORE|LATERAL)$/;
 
 /** The name that starts at `from`, in lower case, with its schema if it has one. */
-export function nameAt(items: readonly Item[], from: number): string | undefined {
+function nameAt(items: readonly Item[], from: number): string | undefined {
   let at = from;
   while (MODIFIER.test(keyOf(items[at]))) at++;
   const parts: string[] = [];

@@ -11,7 +11,7 @@ export interface FilePatch {
 }
 
 /** Reads a Codex patch. The client accepts an indented header, so this does too. */
-export function parsePatch(text: string): FilePatch[] {
+function parsePatch(text: string): FilePatch[] {
   const files: FilePatch[] = [];
   for (const line of text.split(/\r?\n/)) {
     const [, action, path = ''] = /^\*\*\* (Add File|Update File|Delete File|Move to): *(.*)$/.exec(line.trim()) ?? [];

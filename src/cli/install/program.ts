@@ -13,7 +13,7 @@ import { isIntact, SNAPSHOT_FLAGS, snapshotFile, unpack } from './unpack.ts';
 export const launcherPath = (state: string): string => `${state}/bin/${LAUNCHER}`;
 
 /** Each build has a folder of its own, so that an upgrade never changes a file under a running hook. */
-export const copyFolder = (state: string): string => `${state}/app/${VERSION}-${BUILD}-node${process.versions.node}`;
+const copyFolder = (state: string): string => `${state}/app/${VERSION}-${BUILD}-node${process.versions.node}`;
 
 function launcherText({ state, home }: Machine): string {
   const git = findOnPath('git');

@@ -216,7 +216,7 @@ export const knownSecrets = (
 ): KnownSecrets => new KnownSecrets(setting, now, keeping, above);
 
 /** Spans in the order of the text, with those that overlap made one. */
-export function merged<T extends { readonly start: number; readonly end: number }>(spans: readonly T[]): T[] {
+function merged<T extends { readonly start: number; readonly end: number }>(spans: readonly T[]): T[] {
   const result: T[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = result.at(-1);
