@@ -20,6 +20,7 @@ export async function fillState(machine, { remembered, stored }) {
   });
   must('trust add --yes');
   must('allow no-preview');
+  must(['allow', 'no-deploy', '--command', 'deploy staging']);
   must('reviews approvers add first ../first.pub');
   must('secrets add shop --host api.shop.example', { input: stored });
 
