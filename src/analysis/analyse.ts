@@ -48,16 +48,15 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       const named = operation.glob && !/[*?{[]/.test(operation.glob) ? `${path}/${operation.glob}` : path;
       const context = Math.max(0, ...['-A', '-B', '-C', 'context'].map((key) => Number(args[key]) || 0));
       // It leaves out what git ignores, as secret files mostly are, unless a glob asks for them.
-      const text = searches(scope, named, {
+      const text = searches(scope, named, true, () => ({
         expression: args.multiline ? undefined : readExpression(operation.pattern, 'extended', args['-i'] === true),
         inverted: false,
         onlyMatching: false,
         context,
         numbered: false,
-        recursive: true,
         enters: (name) =>
           operation.glob !== undefined && patternMatcher(operation.glob.replace(/^\*\*\//, '')).test(name),
-      });
+      }));
       return show(scope, operation.showsLines ? text : '');
     }
     case 'write':

@@ -69,6 +69,8 @@ export class Holes {
   }
 
   in(text: string): Hole[] {
+    const whole = this.whole(text);
+    if (whole) return [whole];
     return isKnown(text) ? [] : [...new Set(text.match(HOLES))].map((character) => this.at(character));
   }
 
@@ -79,7 +81,10 @@ export class Holes {
   }
 
   origins(text: string): Origin[] {
-    return isKnown(text) ? [] : [...new Set(this.in(text).flatMap((hole) => hole.origins ?? []))];
+    if (isKnown(text)) return [];
+    const all = new Set<Origin>();
+    for (const { origins = [] } of this.in(text)) for (const origin of origins) all.add(origin);
+    return [...all];
   }
 
   /** Unresolved text that is made from `text`, and so carries what that carried. */

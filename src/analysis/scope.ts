@@ -123,10 +123,12 @@ export function emit({ analysis, source, commands, inScript }: Scope, effect: Ef
   return intent;
 }
 
-export function deeper<S extends Scope>(scope: S): S {
-  if (scope.depth >= LIMITS.shellDepth) throw new PastLimit(`it nests more than ${LIMITS.shellDepth} levels deep`);
-  return copy(scope, { depth: scope.depth + 1 } as Partial<S>);
+export function nextDepth({ depth }: Scope): number {
+  if (depth >= LIMITS.shellDepth) throw new PastLimit(`it nests more than ${LIMITS.shellDepth} levels deep`);
+  return depth + 1;
 }
+
+export const deeper = <S extends Scope>(scope: S): S => copy(scope, { depth: nextDepth(scope) } as Partial<S>);
 
 /** Marks every file and secret variable that `text` was made from as reaching the model. */
 export function show(scope: Scope, text: string): void {

@@ -42,9 +42,17 @@ const readBytes = (path: string, limit: number): Buffer | undefined =>
 
 /** The file system as it is at the first look. */
 export function lookAtFiles(): Omit<Facts, 'git'> {
+  // Nothing under the path that was last found missing needs a look.
+  let missing = '\0';
+  const lstat = (path: string): Stats | undefined => {
+    if (path.startsWith(missing)) return undefined;
+    const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+    if (!stats && path !== '') missing = `${path}/`;
+    return stats;
+  };
   return {
     stat: remembered((path): FileInfo | undefined => {
-      const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+      const stats = lstat(path);
       return stats && { type: typeOf(stats), size: stats.size, born: stats.birthtimeMs, modified: stats.mtimeMs };
     }),
     readLink: (path) => attempt(() => readlinkSync(path)),

@@ -5,9 +5,11 @@
 export const FIRST_HOLE = 0x100000;
 export const HOLES = /[\u{100000}-\u{10ffff}]/gu;
 
-export const firstHole = (text: string): number => text.search(/[\udbc0-\udbff]/);
+const HOLE_START = /[\udbc0-\udbff]/;
 
-export const isKnown = (text: string): boolean => firstHole(text) < 0;
+export const isKnown = (text: string): boolean => !HOLE_START.test(text);
+
+export const firstHole = (text: string): number => (isKnown(text) ? -1 : text.search(HOLE_START));
 
 /** Makes an agent's text safe to print on one line: no control or direction characters, and no great length. */
 export function oneLine(text: string, length = 200): string {

@@ -17,7 +17,6 @@ export interface Search {
   /** Whether it puts the file's name before each line. When undefined, it does so for the files in a folder. */
   readonly named?: boolean;
   readonly numbered: boolean;
-  readonly recursive: boolean;
   /** Whether it looks into a file of this name, when it is not named outright. */
   readonly enters: (name: string) => boolean;
 }
@@ -41,20 +40,23 @@ function printedLines(search: Search, lines: readonly Line[], file: string): Lin
 }
 
 /** What a search prints of `text`, when that is from a secret file. */
-export const searchesSecrets = (scope: Scope, text: string, search: Search, file = '-'): string | undefined =>
-  search.expression && editedEach(scope, text, (lines) => printedLines(search, lines, file));
+export function searchesSecrets(scope: Scope, text: string, read: () => Search, file = '-'): string | undefined {
+  if (!scope.analysis.holes.in(text).some((hole) => hole.secretLines?.())) return undefined;
+  const search = read();
+  return search.expression && editedEach(scope, text, (lines) => printedLines(search, lines, file));
+}
 
-/** Searches a file or a folder, and gives what that prints. */
-export function searches(scope: Scope, word: string, search: Search): string {
+/** Searches a file or a folder, and gives what that prints. The search itself is read only when it meets a secret file. */
+export function searches(scope: Scope, word: string, recursive: boolean, search: () => Search): string {
   const { disk, setting } = scope.analysis;
-  const { recursive, expression, enters } = search;
   const at = locate(scope, word, true);
   const filter = (content: string): string => searchesSecrets(scope, content, search, word) ?? content;
   const text = reads(scope, word, { recursive, filter });
   if (!isHere(at) || disk.type(at.path) !== 'directory') return filter(text);
-  const inside =
-    recursive && expression ? disk.list(at.path).filter(({ name, type }) => type === 'file' && enters(name)) : [];
-  const secrets = inside.map(({ name }) => childOf(at.path, name)).filter(setting.isSecret);
+  const secrets = (recursive ? disk.list(at.path) : [])
+    .filter(({ type }) => type === 'file')
+    .map(({ name }) => childOf(at.path, name))
+    .filter((path) => setting.isSecret(path) && search().expression && search().enters(basename(path)));
   return (
     text +
     secrets
@@ -63,7 +65,7 @@ export function searches(scope: Scope, word: string, search: Search): string {
           searchesSecrets(
             scope,
             reads(scope, path),
-            { ...search, named: search.named ?? true },
+            () => ({ ...search(), named: search().named ?? true }),
             childOf(word, basename(path)),
           ) ?? '',
       )

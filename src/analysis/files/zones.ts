@@ -24,9 +24,9 @@ export function projectRootOf({ places: { project }, facts: { git } }: Setting, 
   if (!project) return undefined;
   if (isWithin(path, project)) return project;
   if (isTooLong(path)) return undefined;
-  const own = git.repository(project);
-  const other = own?.root === project ? git.repository(path) : undefined;
-  return other && other.commonDir === own?.commonDir ? other.root : undefined;
+  const other = git.repository(path);
+  const own = other && git.repository(project);
+  return own?.root === project && other?.commonDir === own.commonDir ? other.root : undefined;
 }
 
 export function zoneOf(setting: Setting, path: string): Zone {

@@ -69,7 +69,7 @@ function keepsLines({ frame, name }: Run, text: string): string {
   );
 }
 
-function searchOf(run: Run, patterns: readonly string[], files: readonly string[], recursive: boolean): Search {
+function searchOf(run: Run, patterns: readonly string[], files: readonly string[]): Search {
   const isBasic = /^z?grep$/.test(run.name) && !run.has('-E', '--extended-regexp', '-P', '--perl-regexp');
   const flavour = run.has('-F', '--fixed-strings') || run.name === 'fgrep' ? 'fixed' : isBasic ? 'basic' : 'extended';
   const inverted = run.has('--invert-match');
@@ -97,7 +97,6 @@ function searchOf(run: Run, patterns: readonly string[], files: readonly string[
       ? false
       : run.has('-H', '--with-filename') || files.length > 1 || undefined,
     numbered: run.has('-n', '--line-number'),
-    recursive,
     enters: (name) => enters(run, name),
   };
 }
@@ -108,14 +107,15 @@ function grep(run: Run): void {
   const named = run.operands.slice(explicit ? 0 : 1);
   const recursive = run.has('--recursive') || !run.name.includes('grep');
   const files = named.length === 0 && recursive && run.frame.stdin === undefined ? ['.'] : named;
-  const search = searchOf(run, patterns, files, recursive);
+  let read: Search | undefined;
+  const search = (): Search => (read ??= searchOf(run, patterns, files));
   const text =
     files.length === 0
       ? run.input([])
-      : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, search))).join('');
+      : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, recursive, search))).join('');
   const secrets = files.length === 0 ? searchesSecrets(run.frame, text, search) : text;
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
-  else if (secrets && search.expression && run.frame.analysis.holes.in(secrets).some((hole) => hole.secretLines?.()))
+  else if (secrets && run.frame.analysis.holes.in(secrets).some((hole) => hole.secretLines?.()) && search().expression)
     run.print(keepsLines(run, secrets));
   else if (
     run.has('--only-matching') &&
@@ -123,7 +123,12 @@ function grep(run: Run): void {
   )
     run.printFrom('');
   else if (run.has('--only-matching') || files.length > 0) run.printFrom(text);
-  else selects(run, text, search.expression && search.context === 0 ? (line) => maySelect(search, line) : undefined);
+  else {
+    const hole = run.frame.analysis.holes.whole(text);
+    const isList = isKnown(text) || hole?.lines || hole?.paths;
+    const isExact = isList && search().expression && search().context === 0;
+    selects(run, text, isExact ? (line) => maySelect(search(), line) : undefined);
+  }
 }
 
 function jq(run: Run): void {

@@ -57,8 +57,9 @@ function trueName(frame: Frame, word: string): string {
 function onlyDescribes(run: Run): boolean {
   const { path, subcommands, options } = run.parsed;
   if (options.length === 0) return false;
-  const dryRun = path.flatMap((syntax) => words(syntax.dryRun ?? ''));
-  const last = options.findLast(({ name }) => dryRun.includes(name) || name === '--no-dry-run');
+  const isDry = (name: string): boolean =>
+    path.some(({ dryRun }) => dryRun?.includes(name) && words(dryRun).includes(name));
+  const last = options.findLast(({ name }) => isDry(name) || name === '--no-dry-run');
   if (last && last.name !== '--no-dry-run' && !/^(none|false|0)$/.test(last.value ?? '')) return true;
   // BSD tools take a `--help` after an operand for a file's name, so only programs with subcommands get this far.
   const asksHelp = options.some(({ name, value }) => /^(--?help|-h)$/.test(name) && value === undefined);

@@ -7,7 +7,7 @@ import { absolute, locate } from '../files/locate.ts';
 import { deeper, emit, type Machine } from '../scope.ts';
 import { withEnvFile } from '../shell/declarations.ts';
 import { startShell } from '../shell/evaluate.ts';
-import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, type State, switched, ZSH } from '../shell/state.ts';
+import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, reframe, type State, switched, ZSH } from '../shell/state.ts';
 import { scalar } from '../shell/variables.ts';
 import { launch } from './launch.ts';
 import type { Parsed } from './options.ts';
@@ -54,11 +54,14 @@ export class Run {
   }
 
   has(...names: string[]): boolean {
-    return this.options.some(({ name, value }) => names.includes(name) && value !== 'false');
+    for (const { name, value } of this.options) if (names.includes(name) && value !== 'false') return true;
+    return false;
   }
 
   values(...names: string[]): string[] {
-    return this.options.flatMap(({ name, value }) => (names.includes(name) && value !== undefined ? [value] : []));
+    const values: string[] = [];
+    for (const { name, value } of this.options) if (value !== undefined && names.includes(name)) values.push(value);
+    return values;
   }
 
   value(...names: string[]): string | undefined {
@@ -101,7 +104,7 @@ export class Run {
   with(frame: Partial<Frame>, state = this.state): Run {
     const out = frame.out ?? ((text: string): void => this.print(text));
     return new Run(
-      { ...this.frame, ...frame, out },
+      reframe(this.frame, { ...frame, out }),
       state,
       this.name,
       this.argv,

@@ -96,13 +96,17 @@ function lookUp(name: string): Program | undefined {
   return loaded[index].find((program) => program.names.includes(name) && words(program.names).includes(name));
 }
 
-/** A program's name without folder or version. Lower case, because macOS finds `RM` too. */
-export const programName = (word: string): string =>
+const GNU_TOOL =
+  /^g(rm|mv|cp|ln|sed|find|xargs|tar|dd|make|timeout|truncate|shred|chmod|chown|awk|env|nice|nohup|cat|head|tail|grep|base64|tee|install|mktemp|realpath|readlink)$/;
+
+const bareName = (word: string): string =>
   basename(word)
     .toLowerCase()
     .replace(/^=(?=\w)|\.exe$/g, '')
-    .replace(/^(python|pip|ruby|perl|php|node)[\d.]+$|^(mkfs|newfs)[._].*$|^(interlock)\.cjs$/, '$1$2$3')
-    .replace(
-      /^g(rm|mv|cp|ln|sed|find|xargs|tar|dd|make|timeout|truncate|shred|chmod|chown|awk|env|nice|nohup|cat|head|tail|grep|base64|tee|install|mktemp|realpath|readlink)$/,
-      '$1',
-    );
+    .replace(/^(python|pip|ruby|perl|php|node)[\d.]+$|^(mkfs|newfs)[._].*$|^(interlock)\.cjs$/, '$1$2$3');
+
+/** A program's name without folder or version. Lower case, because macOS finds `RM` too. */
+export function programName(word: string): string {
+  const name = /^[a-z]+$/.test(word) ? word : bareName(word);
+  return GNU_TOOL.test(name) ? name.slice(1) : name;
+}

@@ -1,5 +1,5 @@
 import { isKnown } from '../../model/text.ts';
-import { deeper, emit, type Scope } from '../scope.ts';
+import { deeper, emit, nextDepth, type Scope } from '../scope.ts';
 import { runSimple } from './command.ts';
 import { truthOf } from './conditions.ts';
 import { forEach, repeat, whileLoop } from './loops.ts';
@@ -53,7 +53,9 @@ export function perhaps(frame: Frame): Frame {
 /** Runs `body` as a shell of its own, whose traps fire at its end and whose variables go with it. */
 function ownShell(outer: Frame, state: State, body: (frame: Frame) => Outcome): void {
   const frame: Frame = reframe(outer, { exits: [], traps: [], returns: undefined, loops: undefined });
-  const last = joinAll(frame, [afterwards(frame, body(frame)), ...frame.exits]) ?? state;
+  const outcome = body(frame);
+  if (frame.traps.length === 0) return;
+  const last = joinAll(frame, [afterwards(frame, outcome), ...frame.exits]) ?? state;
   for (const trap of frame.traps.splice(0)) evaluateText(frame, last, trap);
 }
 
@@ -71,16 +73,20 @@ function evaluateSource(frame: Frame, state: State): Outcome {
 
 /** Starts a new shell on `text`. */
 export function startShell(scope: Scope & Streams, state: State, text: string, verbatim = false): void {
-  const start: Frame = Object.assign({}, scope, { text, verbatim, exits: [], traps: [], calling: [], repeats: false });
+  const start = reframe(scope as Frame, { text, verbatim, exits: [], traps: [], calling: [], repeats: false });
   ownShell(start, state, (frame) => evaluateSource(frame, state));
 }
 
 /** Runs `text` in the current shell, as `eval` and `source` do. */
 export const evaluateText = (frame: Frame, state: State, text: string): Outcome =>
-  evaluateSource({ ...frame, text, verbatim: false }, state);
+  evaluateSource(reframe(frame, { text, verbatim: false }), state);
 
 function evaluateScript(outer: Frame, state: State, script: Script): Outcome {
-  const frame = deeper(script.source === undefined ? outer : { ...outer, text: script.source, verbatim: false });
+  const depth = nextDepth(outer);
+  const frame = reframe(
+    outer,
+    script.source === undefined ? { depth } : { depth, text: script.source, verbatim: false },
+  );
   const [error] = script.errors ?? [];
   if (error) emit(frame, { kind: 'unknown', action: 'syntax', detail: `could not be parsed: ${error.message}` });
   return sequence(frame, state, script.commands);
@@ -92,7 +98,7 @@ export function capture(frame: Frame, state: State, script: Script, label: strin
   const out = (text: string): void => {
     output += text;
   };
-  ownShell({ ...frame, out }, state, (inner) => evaluateScript(inner, state, script));
+  ownShell(reframe(frame, { out }), state, (inner) => evaluateScript(inner, state, script));
   const { holes } = frame.analysis;
   const hole = holes.whole(output);
   return hole ? holes.add({ ...hole, label }) : output;
@@ -101,7 +107,7 @@ export function capture(frame: Frame, state: State, script: Script, label: strin
 /** Runs `>(…)`, and gives the path that stands for it. */
 export function feed(frame: Frame, state: State, script: Script): string {
   const stdin = frame.analysis.holes.derive('its input', frame.stdin ?? '');
-  ownShell({ ...frame, stdin }, state, (inner) => evaluateScript(inner, state, script));
+  ownShell(reframe(frame, { stdin }), state, (inner) => evaluateScript(inner, state, script));
   return '/dev/fd/63';
 }
 
@@ -169,7 +175,7 @@ function conditional(frame: Frame, state: State, node: If): Outcome {
   let rest: State | undefined = state;
   let certain = true;
   for (const { clause, then } of [node, ...node.elif]) {
-    const test: Outcome = branch({ ...frame, tested: true }, rest, state, certain, clause);
+    const test: Outcome = branch(reframe(frame, { tested: true }), rest, state, certain, clause);
     outcomes.push(branch(frame, test.ok, test.failed ?? state, certain && !test.failed, then));
     certain &&= !test.ok;
     rest = test.failed;
@@ -229,9 +235,9 @@ export function evaluate(frame: Frame, state: State, node: Node): Outcome {
       ownShell(frame, state, (inner) => evaluate(inner, state, node.body));
       return either(state);
     case 'Redirected': {
-      const expander = new Expander({ ...frame, cwd: cwdOf(frame, state) }, state);
+      const expander = new Expander(reframe(frame, { cwd: cwdOf(frame, state) }), state);
       return redirected(expander, node.redirects, (streams) =>
-        evaluate({ ...frame, ...streams }, expander.state, node.command),
+        evaluate(reframe(frame, streams), expander.state, node.command),
       );
     }
     case 'If':

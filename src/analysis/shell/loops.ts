@@ -10,6 +10,7 @@ import {
   joinAll,
   type Outcome,
   readings,
+  reframe,
   type State,
   widen,
 } from './state.ts';
@@ -30,7 +31,7 @@ export function forEach(frame: Frame, start: State, { name, wordlist, body }: Fo
   const { holes } = frame.analysis;
   const ends: State[] = [];
   for (const reading of readings(start, wordlist?.map(({ text }) => text).join(' ') ?? '$@')) {
-    const expander = new Expander({ ...frame, cwd: cwdOf(frame, reading) }, reading);
+    const expander = new Expander(reframe(frame, { cwd: cwdOf(frame, reading) }), reading);
     const all = wordlist?.flatMap((word) => expander.fields(word)) ?? lookup(frame, reading, ARGUMENTS) ?? [];
     const items =
       all.length > MOST_ITERATIONS ? [holes.derive(`$${name.value}`, all.join(''), { paths: () => all })] : all;
@@ -47,7 +48,7 @@ export function repeat(outer: Frame, start: State, clause: Node | undefined, bod
   const frame = { ...perhaps(outer), repeats: true };
   const ends = [start];
   const pass = (state: State): State => {
-    const tested = (clause && afterwards(frame, evaluate({ ...frame, tested: true }, state, clause))) ?? state;
+    const tested = (clause && afterwards(frame, evaluate(reframe(frame, { tested: true }), state, clause))) ?? state;
     const next = iteration(frame, tested, body, ends) ?? state;
     ends.push(next);
     return next;

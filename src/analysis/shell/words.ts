@@ -25,6 +25,15 @@ type Place = 'argument' | 'value' | 'element';
 
 const ASSIGNS = /^([-+*/%&|^]|<<|>>)?=$/;
 
+const isQuotedText = (part: WordPart): boolean =>
+  part.type === 'SingleQuoted' || (part.type === 'DoubleQuoted' && part.parts.every(({ type }) => type === 'Literal'));
+
+/** Most words have nothing in them to expand. */
+const isPlain = ({ parts, text }: Word): boolean =>
+  parts
+    ? parts.every((part) => isQuotedText(part) || (part.type === 'Literal' && !/[~\\*?[(]/.test(part.text)))
+    : !/[~\\]/.test(text);
+
 /** Expands the words of one command. Expanding can assign, as `${a:=b}` does, so it carries the state along. */
 export class Expander {
   constructor(
@@ -35,7 +44,7 @@ export class Expander {
   /** A word as the arguments it becomes. */
   fields(given: Word, place: Place = 'argument'): string[] {
     const word = given.text.includes('$') && isOn(this.state, ZSH) ? withBraces(given) : given;
-    if (!word.parts && !/[~\\]/.test(word.text)) return [this.frame.analysis.budget.charged(word.value)];
+    if (isPlain(word)) return [this.frame.analysis.budget.charged(word.value)];
     if (!hasBraces(word)) return this.split(this.pieces(word, place));
     const sources = expandWordBraces(word, this.frame.analysis.budget);
     const words = sources && parseWords(sources.map((source) => source.replace(/^#/, '\\#')).join(' '));
