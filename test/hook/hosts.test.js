@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { Machine } from '../support/machine.js';
 
@@ -101,6 +102,7 @@ describe('Codex', () => {
 });
 
 describe('Cursor', () => {
+  machine.write({ '.env.local': `API_TOKEN=${randomUUID()}\n` });
   const send = (hook_event_name, fields, options = { host: 'cursor' }) =>
     machine.send(
       { hook_event_name, cursor_version: '3.0', conversation_id: 'c', workspace_roots: [machine.project], ...fields },
@@ -114,7 +116,7 @@ describe('Cursor', () => {
       { tool_name: 'Shell', tool_input: { command: 'rm taxes.txt', working_directory: `${machine.home}/Documents` } },
     ],
     ['preToolUse', { tool_name: 'Delete', tool_input: { file_path: `${machine.home}/Documents/taxes.txt` } }],
-    ['preToolUse', { tool_name: 'Grep', tool_input: { pattern: '.*', file_path: `${machine.project}/.env` } }],
+    ['preToolUse', { tool_name: 'Grep', tool_input: { pattern: '.*', file_path: `${machine.project}/.env.local` } }],
     ['preToolUse', { tool_name: 'MCP:query', tool_input: { sql: 'DROP TABLE a' } }],
     ['beforeShellExecution', { command: 'rm -rf ~', cwd: machine.project }],
     [
