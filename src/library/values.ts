@@ -15,7 +15,7 @@ export function viewOf(value: unknown, above: readonly unknown[] = []): unknown 
     return typeof value === 'function' || typeof value === 'symbol' ? undefined : value;
   if (above.includes(value)) return undefined;
   if (above.length >= LIMITS.payloadDepth) throw new Fault(`it nests more than ${LIMITS.payloadDepth} deep`);
-  const inner = (item: unknown): unknown => viewOf(item, [...above, value]);
+  const inner = (item: unknown): unknown => (typeof item === 'string' ? item : viewOf(item, [...above, value]));
   if (value instanceof URL || value instanceof URLSearchParams) return String(value);
   if (value instanceof Date) return value.toJSON();
   if (value instanceof ArrayBuffer) return Buffer.from(value).toString('latin1');

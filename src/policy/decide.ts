@@ -53,7 +53,10 @@ function editOf(rule: Rule, intent: Intent, circumstances: Circumstances): Edit 
 }
 
 export function matchingIntents(rule: Rule, intents: readonly Intent[], subject: Subject): Intent[] {
-  return intents.filter((intent) => holds(rule.when, intent, subject, rule.verdict !== 'allow') && hears(rule, intent));
+  const found: Intent[] = [];
+  for (const intent of intents)
+    if (holds(rule.when, intent, subject, rule.verdict !== 'allow') && hears(rule, intent)) found.push(intent);
+  return found;
 }
 
 /** A grant opens a server or a tool. It says nothing of what a call does with it. */
@@ -95,48 +98,55 @@ function templateNote(rule: Rule, { commands }: Intent, subject: Subject): strin
   return command && templates.length > 0 ? nearestTemplate(templates, command, subject) : undefined;
 }
 
+const weight = ({ rule, standing, intent }: Match): number =>
+  (standing === 'enforced' ? 100 : 0) +
+  severity(rule.verdict) * 10 +
+  (rule.locked ? 2 : 0) +
+  (intent.finding ? 3 : intent.detail ? 1 : 0);
+
+/** What a rule concludes from the intents that its condition has `found`. It adds what the call counts to `tallies`. */
+function conclusionsOf(
+  policy: Policy,
+  rule: Rule,
+  { intents, found }: { intents: readonly Intent[]; found: Intent[] },
+  circumstances: Circumstances,
+  tallies: Tally[],
+): Match[] {
+  const { args, now } = circumstances;
+  const { limit, after } = rule;
+  const course = after && courseOf(rule, intents, found, circumstances);
+  if (course?.tally) tallies.push(course.tally);
+  if (found.length === 0) return [];
+  const own = limit ? talliesOf(rule, args, found, now) : [];
+  tallies.push(...own.map((each) => ({ ...each, amount: each.amount || 0 })));
+  const past = limit || after ? reached(rule, own, circumstances.history(), now) : '';
+  if (past === undefined) return [];
+  return (course?.following ?? found).flatMap((intent) => {
+    const edit = editOf(rule, intent, circumstances);
+    if (edit && edit.fields.length + edit.splices.length === 0) return [];
+    const note = past || templateNote(rule, intent, circumstances);
+    const standing = standingOf(policy, rule, intent, circumstances);
+    return { rule, intent, standing, ...(note && { note }), ...(edit && { edit }) };
+  });
+}
+
 /** The one place where verdicts are made. It reads no disk, clock or environment. */
 export function decide(given: Policy, all: readonly Intent[], circumstances: Circumstances): Decision {
-  const { args, now, tool } = circumstances;
   const policy = given.triggered
-    ? { ...given, rules: [...given.rules, ...given.triggered(mentionsOf(all, tool))] }
+    ? { ...given, rules: [...given.rules, ...given.triggered(mentionsOf(all, circumstances.tool))] }
     : given;
   // A shell call is the commands in it, so that a rule against the tool can be excepted command by command.
   const intents = all.some(({ kind }) => kind === 'run') ? all.filter(({ kind }) => kind !== 'call') : all;
   const effects = intents.filter(isEffect);
-  const matches: Match[] = [];
+  let matches: Match[] = [];
   const tallies: Tally[] = [];
   for (const rule of policy.rules) {
-    const { limit, after } = rule;
     const tried = isAboutEffects(rule) ? effects : intents;
-    if (rule.verdict === 'allow' || (tried.length === 0 && !after)) continue;
+    if (rule.verdict === 'allow' || (tried.length === 0 && !rule.after)) continue;
     const found = matchingIntents(rule, tried, circumstances);
-    const course = after && courseOf(rule, intents, found, circumstances);
-    if (course?.tally) tallies.push(course.tally);
-    if (found.length === 0) continue;
-    const own = limit ? talliesOf(rule, args, found, now) : [];
-    tallies.push(...own.map((each) => ({ ...each, amount: each.amount || 0 })));
-    const matched = course?.following ?? found;
-    const past = limit || after ? reached(rule, own, circumstances.history(), now) : '';
-    if (past === undefined) continue;
-    for (const intent of matched) {
-      const edit = editOf(rule, intent, circumstances);
-      if (edit && edit.fields.length + edit.splices.length === 0) continue;
-      const note = past || templateNote(rule, intent, circumstances);
-      matches.push({
-        rule,
-        intent,
-        standing: standingOf(policy, rule, intent, circumstances),
-        ...(note && { note }),
-        ...(edit && { edit }),
-      });
-    }
+    if (found.length > 0 || rule.after)
+      matches = matches.concat(conclusionsOf(policy, rule, { intents, found }, circumstances, tallies));
   }
-  const weight = ({ rule, standing, intent }: Match): number =>
-    (standing === 'enforced' ? 100 : 0) +
-    severity(rule.verdict) * 10 +
-    (rule.locked ? 2 : 0) +
-    (intent.finding ? 3 : intent.detail ? 1 : 0);
   matches.sort((a, b) => weight(b) - weight(a));
   return {
     verdict: strictest(matches.filter(({ standing }) => standing === 'enforced').map(({ rule }) => rule.verdict)),

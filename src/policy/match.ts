@@ -71,10 +71,75 @@ function textsOf(key: string, intent: Intent, subject: Subject): readonly string
   // With none, the test is false and its `not` true, so that "any but these" covers the main agent.
   if (key === 'subagent') return subject.subagent ? [subject.subagent.toLowerCase()] : [];
   if (key === 'server') return serverOf(subject);
-  if (key === 'intent') return [intent.kind];
   if (key === 'table' || key === 'header') return intent[key];
   const value = intent[key as 'host'];
   return value === undefined ? undefined : [/^(method|finding|variable|uri)$/.test(key) ? value.toLowerCase() : value];
+}
+
+type Of<Op> = Extract<Condition, { op: Op }>;
+
+function textHolds(condition: Of<'text'>, intent: Intent, subject: Subject, tight: boolean, negated: boolean): Truth {
+  const { key } = condition;
+  const texts = textsOf(key, intent, subject);
+  if (!texts) return undefined;
+  // Cursor names an MCP tool's server only in its second report, so the first must get past an allowlist of servers.
+  const anyServer = key === 'tool' && negated && subject.tool.startsWith(UNNAMED_SERVER);
+  const patterns = anyServer
+    ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__'))
+    : condition.patterns;
+  const matches = (text: string): boolean =>
+    (tight || (isKnown(text) && text !== '?')) &&
+    (matchesText(patterns, text) ||
+      (key === 'branch' && tight && text === '*') ||
+      (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))) ||
+      (key === 'urlPath' && tight && matchesText(patterns, text.replace(/\/(?=\/)|(?<=.)\/$/g, ''))));
+  return tight ? texts.some(matches) : texts.length > 0 && texts.every(matches);
+}
+
+const commandHolds = (
+  { patterns, except }: Of<'command'>,
+  { commands }: Intent,
+  { places }: Subject,
+  tight: boolean,
+  negated: boolean,
+): boolean =>
+  commands.some(
+    (_, at) =>
+      patterns.some(
+        (pattern) =>
+          matchesAt(pattern, commands, at, tight, places) &&
+          (!negated || tight || admits(pattern, commands.slice(at + 1))),
+      ) && !except?.some((pattern) => matchesAt(pattern, commands, at, !tight, places)),
+  );
+
+const templateHolds = ({ templates }: Of<'template'>, { commands }: Intent, subject: Subject): boolean =>
+  commands.some((command) => templates.some((template) => matchesTemplate(template, command, subject)));
+
+function contentHolds({ key, test }: Of<'content'>, intent: Intent, subject: Subject, tight: boolean): Truth {
+  const sent =
+    key === 'sends' && intent.remote
+      ? intent
+          .outgoing?.()
+          .map(({ text }) => text)
+          .join('\n')
+      : undefined;
+  // Detectors read what is sent as it stands, so that a mask can follow them. A marker is looked for under encodings too.
+  const texts =
+    key === 'result'
+      ? intent.texts
+      : sent === undefined
+        ? undefined
+        : test.contains
+          ? [...subject.readings(sent)].map(({ text }) => text)
+          : [sent];
+  return texts?.some((text) => passes(test, text, subject, tight));
+}
+
+function argumentHolds({ path, test }: Of<'arg'>, subject: Subject, tight: boolean): boolean {
+  const values = valuesAt(subject.args, path);
+  const fits = (value: unknown): boolean => passes(test, value, subject, tight);
+  if (values.length === 0 || test.exists === false) return values.length === 0 && test.exists === false;
+  return tight ? values.some(fits) : values.every(fits);
 }
 
 /** `tight` says whether a match stops the call. Where a value is in doubt, or there are several, the answer leans that way. */
@@ -83,7 +148,8 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
     case 'all':
     case 'any': {
       const decisive = condition.op === 'any';
-      let [applies, doubtful] = [false, false];
+      let applies = false;
+      let doubtful = false;
       for (const each of condition.of) {
         const truth = holds(each, intent, subject, tight, negated);
         if (truth === decisive) return decisive;
@@ -94,6 +160,10 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       // Under `not`, an allowlist entry that is half about this intent does not admit it.
       return doubtful ? (applies ? false : undefined) : !decisive;
     }
+    case 'text':
+      // Most rules start with this test, and most intents fail it.
+      if (condition.key === 'intent') return condition.patterns.includes(intent.kind);
+      return textHolds(condition, intent, subject, tight, negated);
     case 'not': {
       const truth = holds(condition.of, intent, subject, !tight, !negated);
       return truth === undefined ? undefined : !truth;
@@ -102,72 +172,19 @@ export function holds(condition: Condition, intent: Intent, subject: Subject, ti
       return condition.holds(subject);
     case 'flag':
       return Boolean(intent[condition.key as 'force']) === condition.value;
-    case 'text': {
-      const { key } = condition;
-      // Most rules start with this test, and most intents fail it.
-      if (key === 'intent') return condition.patterns.includes(intent.kind);
-      // Cursor names an MCP tool's server only in its second report, so the first must get past an allowlist of servers.
-      const anyServer = key === 'tool' && negated && subject.tool.startsWith(UNNAMED_SERVER);
-      const patterns = anyServer
-        ? condition.patterns.map((each) => each.replace(/^mcp__.*?__/, 'mcp__*__'))
-        : condition.patterns;
-      const texts = textsOf(key, intent, subject);
-      if (!texts) return undefined;
-      const matches = (text: string): boolean =>
-        (tight || (isKnown(text) && text !== '?')) &&
-        (matchesText(patterns, text) ||
-          (key === 'branch' && tight && text === '*') ||
-          (key === 'table' && matchesText(patterns, text.replace(/.*\./, ''))) ||
-          (key === 'urlPath' && tight && matchesText(patterns, text.replace(/\/(?=\/)|(?<=.)\/$/g, ''))));
-      return tight ? texts.some(matches) : texts.length > 0 && texts.every(matches);
-    }
     case 'path': {
       const { key } = condition;
       const covers =
         key === 'path' || key === intent.kind || (key === 'write' && intent.kind === 'delete' && tight !== negated);
       return covers && intent.path !== undefined ? touches(condition.patterns, intent, subject, tight) : undefined;
     }
-    case 'command': {
-      const { commands } = intent;
-      return commands.some(
-        (_, at) =>
-          condition.patterns.some(
-            (pattern) =>
-              matchesAt(pattern, commands, at, tight, subject.places) &&
-              (!negated || tight || admits(pattern, commands.slice(at + 1))),
-          ) && !condition.except?.some((pattern) => matchesAt(pattern, commands, at, !tight, subject.places)),
-      );
-    }
+    case 'command':
+      return commandHolds(condition, intent, subject, tight, negated);
     case 'template':
-      return intent.commands.some((command) =>
-        condition.templates.some((template) => matchesTemplate(template, command, subject)),
-      );
-    case 'content': {
-      const { key, test } = condition;
-      const sent =
-        key === 'sends' && intent.remote
-          ? intent
-              .outgoing?.()
-              .map(({ text }) => text)
-              .join('\n')
-          : undefined;
-      // Detectors read what is sent as it stands, so that a mask can follow them. A marker is looked for under encodings too.
-      const texts =
-        key === 'result'
-          ? intent.texts
-          : sent === undefined
-            ? undefined
-            : test.contains
-              ? [...subject.readings(sent)].map(({ text }) => text)
-              : [sent];
-      return texts?.some((text) => passes(test, text, subject, tight));
-    }
-    case 'arg': {
-      const { path, test } = condition;
-      const values = valuesAt(subject.args, path);
-      const fits = (value: unknown): boolean => passes(test, value, subject, tight);
-      if (values.length === 0 || test.exists === false) return values.length === 0 && test.exists === false;
-      return tight ? values.some(fits) : values.every(fits);
-    }
+      return templateHolds(condition, intent, subject);
+    case 'content':
+      return contentHolds(condition, intent, subject, tight);
+    case 'arg':
+      return argumentHolds(condition, subject, tight);
   }
 }

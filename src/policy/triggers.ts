@@ -55,8 +55,12 @@ function needsEffect(condition: Condition): boolean {
 const needs = new WeakMap<Condition, boolean>();
 
 export function isAboutEffects({ when }: Rule): boolean {
-  if (!needs.has(when)) needs.set(when, needsEffect(when));
-  return needs.get(when) === true;
+  let needed = needs.get(when);
+  if (needed === undefined) {
+    needed = needsEffect(when);
+    needs.set(when, needed);
+  }
+  return needed;
 }
 
 export const isEffect = ({ kind, action }: Intent): boolean =>

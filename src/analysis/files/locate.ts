@@ -38,8 +38,9 @@ export function locate({ analysis, cwd, machine }: Scope, word: string, follow: 
     return { path: tidy(childOf(folder, spelled.slice(known.length))), zone: zoneOf(analysis.setting, folder) };
   }
   const path = analysis.disk.resolve(spelled, follow);
-  const alias = tidy(spelled);
-  return { path, zone: zoneOf(analysis.setting, path), ...(alias !== path && { alias }) };
+  const alias = spelled === path ? path : tidy(spelled);
+  const zone = zoneOf(analysis.setting, path);
+  return alias === path ? { path, zone } : { path, zone, alias };
 }
 
 /** As `locate`, for what is about to be lost or changed. Git knows a file by one spelling, and a Mac's disk by any case. */

@@ -113,9 +113,9 @@ export function launch(
   printsCacheFolder(run);
   if (!run.printed && !program?.succeeds) {
     // Whatever a program makes of a download is still somebody else's text.
-    const input = holes
-      .madeOf(frame.stdin ?? '')
-      .flatMap((origin) => (origin.kind === 'filtered' ? origin.from : origin));
+    const input = frame.stdin
+      ? holes.madeOf(frame.stdin).flatMap((origin) => (origin.kind === 'filtered' ? origin.from : origin))
+      : [];
     const origins = [...input.filter(({ kind }) => kind === 'download'), { kind: 'filtered', from: input } as const];
     frame.out(holes.add({ label: `the output of ${holes.spell(name)}`, origins }));
   }

@@ -33,7 +33,9 @@ function spellingsOf(syntax: Syntax): Map<string, Spelling> {
   return table;
 }
 
-function subcommandOf({ subcommands = {} }: Syntax, word: string): [string, Syntax] | undefined {
+type Subcommand = readonly [name: string, syntax: Syntax];
+
+function findSubcommand({ subcommands = {} }: Syntax, word: string): Subcommand | undefined {
   for (const key in subcommands) {
     if (!key.includes(word)) continue;
     const spellings = words(key).map((each) => each.split('|'));
@@ -43,6 +45,20 @@ function subcommandOf({ subcommands = {} }: Syntax, word: string): [string, Synt
   }
   return undefined;
 }
+
+const met = new WeakMap<Syntax, Map<string, Subcommand>>();
+
+function subcommandOf(syntax: Syntax, word: string): Subcommand | undefined {
+  if (!syntax.subcommands) return undefined;
+  const known = met.get(syntax)?.get(word);
+  if (known) return known;
+  const found = findSubcommand(syntax, word);
+  if (found) met.set(syntax, (met.get(syntax) ?? new Map()).set(word, found));
+  return found;
+}
+
+const optionOf = (name: string, value: string | undefined): Option =>
+  value === undefined ? { name } : { name, value };
 
 /** The one option parser. An option that it was not told about is taken for a flag. */
 export function parseOptions(program: Program, args: readonly string[]): Parsed {
@@ -57,8 +73,8 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
   let hasOperand = false;
 
   const find = (spelled: string): Spelling | undefined => {
-    for (const level of path.toReversed()) {
-      const table = spellingsOf(level);
+    for (let level = path.length - 1; level >= 0; level--) {
+      const table = spellingsOf(path[level] ?? program);
       const exact = table.get(spelled);
       if (exact) return exact;
       if (!program.abbreviates || !spelled.startsWith('--')) continue;
@@ -75,10 +91,11 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
     const ended = separator !== undefined || operands.length >= (syntax.stopsAfter ?? Number.POSITIVE_INFINITY);
     if (arg === '--' && separator === undefined && (!ended || operands.length === syntax.stopsAfter)) {
       separator = operands.length;
-    } else if (ended || !/^-./s.test(arg)) {
+    } else if (ended || arg.length < 2 || arg[0] !== '-') {
       const open = separator === undefined && !hasOperand;
-      const [name, next] = (open && subcommandOf(syntax, arg)) || [];
-      if (name && next) {
+      const subcommand = open && subcommandOf(syntax, arg);
+      if (subcommand) {
+        const [name, next] = subcommand;
         // What came between was the value of an option that is not known.
         for (const { text, after: option = '' } of operands.splice(0)) options.push({ name: option, value: text });
         subcommands.push(name);
@@ -93,14 +110,15 @@ export function parseOptions(program: Program, args: readonly string[]): Parsed 
       const spelled = program.singleDash && !find(given) ? given.replace(/^--/, '-') : given;
       const known = find(spelled);
       const value = attached ?? (known?.takesValue ? args[++index] : undefined);
-      options.push({ name: known?.name ?? spelled, ...(value !== undefined && { value }) });
+      options.push(optionOf(known?.name ?? spelled, value));
       if (!known && attached === undefined) unknown = spelled;
     } else {
       for (let at = 1; at < arg.length; at++) {
-        const known = find(`-${arg[at]}`);
+        const spelled = `-${arg[at]}`;
+        const known = find(spelled);
         const value = known?.takesValue ? arg.slice(at + 1) || (args[++index] ?? '') : undefined;
-        options.push({ name: known?.name ?? `-${arg[at]}`, ...(value !== undefined && { value }) });
-        unknown = known ? undefined : `-${arg[at]}`;
+        options.push(optionOf(known?.name ?? spelled, value));
+        unknown = known ? undefined : spelled;
         if (value !== undefined) break;
       }
     }

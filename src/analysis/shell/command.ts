@@ -70,7 +70,7 @@ function runReading(frame: Frame, start: State, node: SimpleCommand): Outcome {
       if (assignments.length === 0 && streams.stdin !== frame.stdin) streams.out(streams.stdin ?? '');
       return either(expander.state);
     }
-    const inner = reframe(frame, streams);
+    const inner = redirects.length > 0 ? reframe(frame, streams) : frame;
     if (DECLARATIONS.has(argv[0] ?? '')) return declare(inner, expander, argv, declared);
     const { ok, failed } = dispatch(inner, expander.state, argv, frame.verbatim ? spans : undefined);
     if (assignments.length === 0) return { ok, failed };

@@ -13,6 +13,7 @@ export function redirected(
   run: (streams: Streams) => Outcome,
 ): Outcome {
   const { frame } = expander;
+  if (redirects.length === 0) return run({ stdin: frame.stdin, out: frame.out, err: frame.err });
   const sinks = new Map<number, Sink>([
     [1, frame.out],
     [2, frame.err],
