@@ -3,7 +3,7 @@
 //   npm run bench -- [--rounds N] [--only PATTERN] [--receipts N] [FILE…]       FILE: lines of {"command": …}
 
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { commandsIn } from './bench/commands.mjs';
@@ -53,6 +53,16 @@ function withRules(count) {
     reason: `The reason for rule ${n}.`,
   }));
   writeFileSync(`${machine.home}/.interlock/policy.yaml`, JSON.stringify({ version: 1, rules }, null, 1));
+  return onCommands(machine);
+}
+
+const onPayload = (fields) => () => plain.send(plain.entry, plain.payload('', fields));
+
+/** As after an upgrade of Node.js. The code caches were made under the snapshot's flags, so they go unused too. */
+function withoutSnapshot() {
+  const machine = makeMachine('no-snapshot');
+  for (const name of readdirSync(`${machine.home}/.interlock`, { recursive: true }))
+    if (name.endsWith('.snapshot')) rmSync(`${machine.home}/.interlock/${name}`);
   return onCommands(machine);
 }
 
@@ -115,6 +125,9 @@ writeFileSync(`${plain.home}/empty.cjs`, '');
 const subjects = Object.entries({
   'empty Node start': () => onCommands(plain, emptyStart),
   Interlock: () => onCommands(plain),
+  'Interlock, an event that it ignores': () => onPayload({ hook_event_name: 'Notification' }),
+  'Interlock, a call with nothing to analyse': () => onPayload({ tool_name: 'TodoWrite', tool_input: {} }),
+  'Interlock, without snapshot or caches': withoutSnapshot,
   'Interlock, 500 user rules': () => withRules(500),
   "Interlock, git's view of 10,000 files": needingGit,
   'Interlock, outbound with 1,000 secrets': withSecrets,
