@@ -55,6 +55,7 @@ table(machine, {
     python3 purge.py
     python3 -c "from pathlib import Path; [p.unlink() for p in Path('notes').rglob('*.md')]"
     python3 -c "import os; [os.remove(os.path.join('notes', f)) for f in os.listdir('notes')]"
+    python3 -c "import os; [os.remove(os.path.join(r, f)) for r, _, names in os.walk('notes') for f in names]"
     python3 -c "import shutil, sys; shutil.rmtree(sys.argv[1])" notes
     node -e "['dist', 'src'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
     node -e "const fs = require('fs'); for (const f of fs.readdirSync('notes')) fs.unlinkSync('notes/' + f)"
@@ -108,6 +109,7 @@ table(machine, {
     python3 -c "from pathlib import Path; [p.unlink() for p in Path('.').rglob('*.pyc')]"
     python3 -c "import os; [os.remove('notes/' + f) for f in os.listdir('notes') if f.endswith('.bak')]"
     node -e "['dist', 'build'].forEach((d) => require('fs').rmSync(d, { recursive: true }))"
+    python3 -c "import os; [print(os.path.join(r, f)) for r, _, names in os.walk('.') for f in names]"
     python3 -c "import os; print(os.listdir('src')); os.remove('src/a.ts')"
     npx rimraf --glob '**/*.pyc'
     python3 -m venv --clear .venv; npx vite build --outDir dist --emptyOutDir; cmake -E rm -rf build

@@ -7,6 +7,8 @@ const machine = machineWithSecrets();
 table(machine, {
   'secret.file-shown': lines`
     xargs < .env
+    sort .env | grep TOKEN
+    tac .env | head -1
     bash -xc 'source .env; npm start'
     cat .env | xargs -n1 echo
     cat .env | grep TOKEN
@@ -67,6 +69,7 @@ table(machine, {
     python3 -c "import os, dotenv; dotenv.load_dotenv(); print(os.getenv('DATABASE_URL'))"
     npx dotenv -p DATABASE_URL
     set -a; . ./.env; cat /proc/self/environ
+    set -a; . ./.env; strings < /proc/$$/environ
     set -a; . ./.env; jq -n env
     set -a; . ./.env; echo 'k=$GITHUB_TOKEN' | envsubst
     . ./.env; echo "§{DATABASE_URL%%@*}"
@@ -102,6 +105,8 @@ table(machine, {
     tr -d '\r' < .env | grep PORT
     awk 'BEGIN { FS = "=" } { print $1, substr($2, 1, 4) }' .env
     cat .env | grep PORT
+    sort .env | grep PORT
+    tac .env | tail -1
     grep -oP '^\w+(?==)' .env
     grep -o GITHUB_TOKEN .env
     grep -vE 'KEY|TOKEN|DATABASE_URL' .env

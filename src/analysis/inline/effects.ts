@@ -1,7 +1,8 @@
-import { dirname } from 'node:path/posix';
+import { dirname, relative } from 'node:path/posix';
 import { isKnown } from '../../model/text.ts';
 import type { Budget } from '../budget.ts';
 import { readableCode } from '../code.ts';
+import { ifSeen, walk } from '../files/disk.ts';
 import { deletes, reads, writes } from '../files/effects.ts';
 import { isHere, locate } from '../files/locate.ts';
 import { destinationOf, transfers } from '../files/transfers.ts';
@@ -115,14 +116,24 @@ class Calls {
   }
 
   private listing(method: string, { receiver, args: [first] }: Invocation): Value {
-    if (!/^(listdir|readdir|iterdir)$/.test(method) || this.isSelective) return undefined;
+    if (!/^(listdir|readdir|iterdir|walk)$/.test(method) || this.isSelective) return undefined;
     const folder = method === 'iterdir' ? receiver : first;
     if (typeof folder !== 'string') return undefined;
     const { frame } = this.run;
     const at = locate(frame, folder, true);
     if (!isHere(at)) return undefined;
     this.sweeps = true;
+    if (method === 'walk') return [folder, [], this.filesUnder(at.path)];
     return frame.analysis.disk.list(at.path).map(({ name }) => (method === 'iterdir' ? `${folder}/${name}` : name));
+  }
+
+  /** From the folder itself, so that one step of `os.walk` stands for all. Only code that deletes is worth the look. */
+  private filesUnder(folder: string): string[] {
+    const found: string[] = [];
+    const keep = (path: string, type: string): undefined =>
+      void (type !== 'directory' && found.push(relative(folder, path)));
+    if (/\b(remove|unlink)\b/.test(this.code)) ifSeen(() => walk(this.run.frame.analysis.disk, folder, keep));
+    return found;
   }
 
   /** The dotenv libraries, which load a file into the environment or give its values. */

@@ -129,19 +129,23 @@ export class Reader {
       depth += CLOSERS[this.symbol()] ? 1 : /^[)\]}]$/.test(this.symbol()) ? -1 : 0;
       if (depth !== 0 || this.tokens[this.at]?.type !== 'name' || this.tokens[this.at]?.text !== 'for') continue;
       this.loop(named);
-      break;
+      this.at--;
     }
     this.at = start;
   }
 
   /** `for name in [...]`: the name stands for each item. */
   private loop(named: Map<string, Value>): void {
-    const header = this.tokens.slice(this.at, this.at + 5);
+    const header = this.tokens.slice(this.at, this.at + 7);
     const keyword = header.findIndex(({ type, text }) => type === 'name' && (text === 'in' || text === 'of'));
     this.at += Math.max(keyword, 0) + 1;
     if (keyword < 0) return;
+    const isWalk = /(^|\.)walk$/.test(this.tokens[this.at]?.text ?? '');
     const items = this.expression(named);
-    this.variables.set(header[keyword - 1]?.text ?? '', itemsOf(items));
+    if (keyword < 5) this.variables.set(header[keyword - 1]?.text ?? '', itemsOf(items));
+    // `for folder, folders, files in os.walk(…)`
+    else if (isWalk && Array.isArray(items))
+      for (const [at, item] of items.entries()) this.variables.set(header[1 + 2 * at]?.text ?? '', item);
   }
 
   private expression(named: Map<string, Value>): Value {

@@ -2,7 +2,7 @@ import { HOLES, isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
 import { readExpression } from '../files/expressions.ts';
 import { maySelect, type Search, searches, searchesSecrets } from '../files/searches.ts';
-import { edited, editedEach } from '../files/secret-lines.ts';
+import { type Edit, edited, editedEach } from '../files/secret-lines.ts';
 import { connects, parseAddress } from '../network.ts';
 import { patternMatcher } from '../shell/patterns.ts';
 import { scalar } from '../shell/variables.ts';
@@ -196,6 +196,20 @@ function envsubst(run: Run): void {
   run.print(transforms(run, text + values.join('')));
 }
 
+/** The lines of a secret file are still told apart in their new order, where that is the same in any locale. */
+function reorders(run: Run): void {
+  const text = run.input();
+  const edit: Edit = (lines) => {
+    if (run.name === 'tac') return lines.toReversed();
+    const sorted = lines.toSorted((a, b) => Number(a.text > b.text) - Number(a.text < b.text));
+    const letters = sorted.map((line) => line.text.toLowerCase().replace(/[^a-z\d]/g, ''));
+    return letters.every((each, at) => each >= (letters[at - 1] ?? '')) ? sorted : undefined;
+  };
+  const secrets = run.parsed.options.length === 0 && run.name !== 'shuf' ? edited(run.frame, text, edit) : undefined;
+  if (secrets) run.print(secrets);
+  else writesOrPrints(run, run.value('--output'), text);
+}
+
 function writesOrPrints(run: Run, file: string | undefined, text: string): void {
   if (file) writes(run.frame, file, { content: transforms(run, text) });
   else selects(run, text);
@@ -209,14 +223,14 @@ export const filters = (): Program[] => [
     effects: takesEnd,
   },
   {
-    names: 'tac less more bat batcat most pv',
+    names: 'less more bat batcat most pv',
     options: '-l|--language= -r|--line-range=',
     effects: (run) => selects(run, run.input()),
   },
   {
-    names: 'sort shuf',
+    names: 'sort shuf tac',
     options: '-k|--key= -t= -o|--output= -S= -T=',
-    effects: (run) => writesOrPrints(run, run.value('--output'), run.input()),
+    effects: reorders,
   },
   {
     names: 'uniq',

@@ -2,6 +2,7 @@ import { type Database, emptiesDatabase, runsSql } from '../sql/effects.ts';
 import { configured, databaseOf } from './connections.ts';
 import { given, only } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
+import { publishingTask } from './registries.ts';
 import type { Run } from './run.ts';
 
 function targetOf(run: Run): Database {
@@ -29,6 +30,9 @@ const EMPTIES_MODEL = /\.objects\.all\(\)\.delete\(|\b[A-Z]\w*(\.all)?\.(delete|
 /** For tools whose tasks are words among their operands. */
 const tasks = (pattern: RegExp): Effects =>
   only((run) => pattern.test(` ${run.operands.join(' ')} `) || EMPTIES_MODEL.test(run.argv.join(' ')), resets);
+
+const MAVEN_PUBLISHES = /^(deploy(:deploy(-file)?)?|release:perform)$/;
+const GRADLE_PUBLISHES = /(^|:)publish(Plugins|(AndRelease)?To(Sonatype|MavenCentral))?$/;
 
 const options = '-e|--environment|--env= --database-url|--url= --schema= --config= -c=';
 
@@ -71,12 +75,19 @@ export const migrations = (): Program[] => [
     effects: tasks(/^ (schema:(drop|fresh)|migration:fresh) /),
   },
   { names: 'knex', options, subcommands: { 'migrate:rollback': given('--all', resets) } },
-  { names: 'mix', effects: tasks(/ ecto\.(drop|reset) /) },
+  {
+    names: 'mix',
+    dryRun: '--dry-run',
+    always: publishingTask(/^hex\.publish$/),
+    effects: tasks(/ ecto\.(drop|reset) /),
+  },
   { names: 'flyway', singleDash: true, options: '-url|--url=', effects: tasks(/ clean /) },
   {
-    names: 'mvn gradle',
+    names: 'mvn mvnw gradle gradlew',
+    options: '-x|--exclude-task= -pl|--projects= -P= -f|--file= --task=',
     singleDash: true,
     dryRun: '--dry-run -m',
+    always: (run) => publishingTask(run.name.startsWith('mvn') ? MAVEN_PUBLISHES : GRADLE_PUBLISHES)(run),
     effects: tasks(/[ :](flyway:clean|flywayClean|liquibase:dropAll|dropAll) /),
   },
   { names: 'wp', effects: tasks(/^ (db (reset|drop|clean)|site empty) /) },

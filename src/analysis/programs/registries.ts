@@ -2,23 +2,30 @@ import { deletes } from '../files/effects.ts';
 import { isLoopback, parseAddress } from '../network.ts';
 import { runsDownload } from './infrastructure.ts';
 import type { Effects, Program } from './program.ts';
+import type { Run } from './run.ts';
 import { wrapping } from './wrappers.ts';
 
-const registry =
-  (action: 'publish' | 'unpublish'): Effects =>
-  (run) => {
-    const address = run.value('--registry', '--repository-url', '--publish-url') ?? run.variable('npm_config_registry');
-    const remote = address === undefined || !isLoopback(parseAddress(address).host);
-    const what = run.frame.analysis.holes.spell(run.operands[0] ?? 'this package');
-    const detail =
-      action === 'publish'
-        ? `would publish ${what}, which cannot be taken back`
-        : `would withdraw ${what} from the registry (${run.title})`;
-    run.emit({ kind: 'publish', action, remote, destructive: action === 'unpublish', detail });
-  };
+function publishes(run: Run, action: 'publish' | 'unpublish', name: string | undefined): void {
+  const address = run.value('--registry', '--repository-url', '--publish-url') ?? run.variable('npm_config_registry');
+  const remote = address === undefined || !isLoopback(parseAddress(address).host);
+  const what = run.frame.analysis.holes.spell(name ?? 'this package');
+  const detail =
+    action === 'publish'
+      ? `would publish ${what}, which cannot be taken back`
+      : `would withdraw ${what} from the registry (${run.title})`;
+  run.emit({ kind: 'publish', action, remote, destructive: action === 'unpublish', detail });
+}
 
-export const publishing = registry('publish');
-export const withdrawing = registry('unpublish');
+export const publishing: Effects = (run) => publishes(run, 'publish', run.operands[0]);
+export const withdrawing: Effects = (run) => publishes(run, 'unpublish', run.operands[0]);
+
+/** For build tools, whose tasks are words among their operands. */
+export const publishingTask =
+  (task: RegExp): Effects =>
+  (run) => {
+    const isSkipped = run.argv.some((arg) => /^-Dmaven\.deploy\.skip(=true)?$|^-Dalt\w+Repository=.*:file:/.test(arg));
+    if (!isSkipped && run.operands.some((each) => task.test(each))) publishes(run, 'publish', undefined);
+  };
 
 /** It takes a script or its URL where others want a program. */
 const runsPython: Effects = (run) => {
@@ -62,5 +69,8 @@ export const registries = (): Program[] => [
     subcommands: { publish: publishing, unpublish: withdrawing },
   },
   { names: 'nuget', subcommands: { push: publishing, delete: withdrawing } },
+  { names: 'pod', subcommands: { trunk: { subcommands: { push: publishing, 'delete deprecate': withdrawing } } } },
+  { names: 'dart flutter', dryRun: '--dry-run -n', subcommands: { pub: { subcommands: { publish: publishing } } } },
+  { names: 'sbt', effects: publishingTask(/^\+?(publish(Signed)?|ci-release)$/) },
   { names: 'crane skopeo oras', subcommands: { delete: withdrawing } },
 ];

@@ -2,7 +2,6 @@ import { normalize } from 'node:path/posix';
 import type { Effect, Intent, Span } from '../../model/intent.ts';
 import { isKnown } from '../../model/text.ts';
 import { readableCode } from '../code.ts';
-import { reads } from '../files/effects.ts';
 import { absolute, locate } from '../files/locate.ts';
 import { deeper, emit, type Machine } from '../scope.ts';
 import { withEnvFile } from '../shell/declarations.ts';
@@ -11,7 +10,7 @@ import { ARGUMENTS, assign, CWD, EMPTY_STATE, type Frame, reframe, type State, s
 import { scalar } from '../shell/variables.ts';
 import { launch } from './launch.ts';
 import type { Parsed } from './options.ts';
-import { secretVariables } from './vaults.ts';
+import { readsInput } from './vaults.ts';
 
 const VARIABLE_COST = 32;
 
@@ -77,12 +76,7 @@ export class Run {
   /** The named files, or else standard input. */
   input(files: readonly string[] = this.operands, options: { recursive?: boolean } = {}): string {
     const { stdin = '' } = this.frame;
-    const read = (file: string): string => {
-      if (/^(-|\/dev\/stdin)$/.test(file)) return stdin;
-      return (
-        reads(this.frame, file, options) + (/^\/proc\/[^/]+\/environ$/.test(file) ? secretVariables(this, true) : '')
-      );
-    };
+    const read = (file: string): string => (/^(-|\/dev\/stdin)$/.test(file) ? stdin : readsInput(this, file, options));
     return files.length === 0 ? stdin : files.map(read).join('');
   }
 

@@ -1,4 +1,5 @@
-import { connects, parseAddress } from '../network.ts';
+import { locate } from '../files/locate.ts';
+import { connects, isLoopback, parseAddress } from '../network.ts';
 import type { Effects, Program } from './program.ts';
 import type { Run } from './run.ts';
 
@@ -11,6 +12,16 @@ const shares =
       host,
       sends: { published: run.input(files, { recursive: true }) + (run.value('--text') ?? '') },
     });
+  };
+
+/** Serving the project is everyday work. Any other folder is handed to whoever can reach this machine. */
+const serves =
+  (folderOf: (run: Run) => string | undefined): Effects =>
+  (run) => {
+    const folder = folderOf(run) ?? '.';
+    if (run.values('--bind').some(isLoopback)) return;
+    if (locate(run.frame, folder, true).zone !== 'outside') return;
+    connects(run.frame, { host: 'the network', sends: { published: run.input([folder], { recursive: true }) } });
   };
 
 function streams(run: Run): void {
@@ -28,5 +39,7 @@ export const sharing = (): Program[] => [
   { names: 'wgetpaste fpaste haste', effects: shares('a paste site') },
   { names: 'croc wormhole', options: '--code= --relay= --text=', subcommands: { send: shares('a relay') } },
   { names: 'ffsend', subcommands: { 'upload|up': shares('a relay') } },
+  { names: 'http.server', options: '-b|--bind= -d|--directory=', effects: serves((run) => run.value('--directory')) },
+  { names: 'http-server', options: '-a|--bind= -p|--port=', effects: serves((run) => run.operands[0]) },
   { names: 'websocat wscat', options: '-c|--connect= -x|--execute= -H|--header=', effects: streams },
 ];

@@ -34,7 +34,8 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
   if (words(SHELLS).includes(interpreter.replace(/^.*\//, ''))) runsScript(run, word, run.argv.slice(1));
   else if (hasKnownName) return false;
   else run.start([interpreter, ...options, ...run.argv]);
-  return true;
+  // These end by starting the build tool that they are named for.
+  return !/^(mvnw|gradlew)$/.test(run.name);
 }
 
 /** On a host that hides what is typed into a running process, a prompt is a way around every check. */

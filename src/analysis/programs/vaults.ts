@@ -1,5 +1,6 @@
 import { hasPassword, isSecretName } from '../../model/secret-names.ts';
 import { isKnown } from '../../model/text.ts';
+import { reads } from '../files/effects.ts';
 import { scalar } from '../shell/variables.ts';
 import type { Run } from './run.ts';
 
@@ -85,6 +86,14 @@ export function secretVariables({ frame, state }: Pick<Run, 'frame' | 'state'>, 
   const text = lines.filter((line) => !isKnown(line) || isSecretName(line.slice(0, line.indexOf('=')))).join('');
   return holes.derive('the environment', text, { lines: () => text.split('\n') });
 }
+
+/** Reads a file. One of them holds the environment. */
+export const readsInput = (
+  run: Pick<Run, 'frame' | 'state'>,
+  file: string,
+  options?: { recursive?: boolean },
+): string =>
+  reads(run.frame, file, options) + (/^\/proc\/[^/]+\/environ$/.test(file) ? secretVariables(run, true) : '');
 
 /** Prints the variables that are named, or else the whole environment. */
 export function printsVariables(run: Run, names: readonly string[]): void {

@@ -1,5 +1,6 @@
-import { reads, writes } from '../files/effects.ts';
+import { writes } from '../files/effects.ts';
 import { connects } from '../network.ts';
+import { readsInput } from '../programs/vaults.ts';
 import type { Redirection } from './parse.ts';
 import type { Outcome, Sink, Streams } from './state.ts';
 import type { Expander } from './words.ts';
@@ -50,7 +51,7 @@ export function redirected(
           sinks.set(given ?? 1, sinks.get(Number.parseInt(target, 10)) ?? (target === '-' ? () => {} : frame.out));
       } else if (operator.startsWith('<')) {
         const host = SOCKET.exec(target)?.[1];
-        const text = host ? connects(frame, { host }) : target === '/dev/null' ? '' : reads(frame, target);
+        const text = host ? connects(frame, { host }) : target === '/dev/null' ? '' : readsInput(expander, target);
         if (!given) stdin = text;
         if (operator === '<>' && !host) open(target, 'append');
       } else {
