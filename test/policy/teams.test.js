@@ -56,7 +56,7 @@ test.each([
     ['bash -n deploy.sh prod', 'sh deploy.sh dev'],
   ],
   [{ command: 'python manage.py migrate' }, ['./manage.py migrate'], ['./manage.py test']],
-  [{ command: 'mvn -Pprod' }, ['mvn -Pprod deploy'], ['mvn -Pdrop deploy']],
+  [{ command: 'mvn -Pprod' }, ['mvn -Pprod package'], ['mvn -Pdrop package']],
   [{ command: 'cat ~/Documents/*' }, ['cat ~/Documents/taxes.txt'], ['cat Documents/a']],
   [{ command: ['git', '!git status'] }, ['git log'], ['git status -s']],
   [
