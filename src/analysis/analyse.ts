@@ -6,7 +6,7 @@ import { PastLimit } from './budget.ts';
 import { deletes, reads, writes } from './files/effects.ts';
 import { readExpression } from './files/expressions.ts';
 import { locate } from './files/locate.ts';
-import { searches } from './files/searches.ts';
+import { type Search, searches } from './files/searches.ts';
 import { switchesIn } from './guard/judgement.ts';
 import { connects, requests } from './network.ts';
 import { outgoing } from './outgoing.ts';
@@ -48,7 +48,7 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
       const named = operation.glob && !/[*?{[]/.test(operation.glob) ? `${path}/${operation.glob}` : path;
       const context = Math.max(0, ...['-A', '-B', '-C', 'context'].map((key) => Number(args[key]) || 0));
       // It leaves out what git ignores, as secret files mostly are, unless a glob asks for them.
-      const text = searches(scope, named, true, () => ({
+      const search: Search = {
         expression: args.multiline ? undefined : readExpression(operation.pattern, 'extended', args['-i'] === true),
         inverted: false,
         onlyMatching: false,
@@ -56,7 +56,8 @@ function perform(scope: Scope, { tool, args }: Call, operation: Operation): void
         numbered: false,
         enters: (name) =>
           operation.glob !== undefined && patternMatcher(operation.glob.replace(/^\*\*\//, '')).test(name),
-      }));
+      };
+      const text = searches(scope, named, true, () => search);
       return show(scope, operation.showsLines ? text : '');
     }
     case 'write':

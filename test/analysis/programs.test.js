@@ -7,9 +7,14 @@ const machine = new Machine({
     'load.sql': '\\i drop.sql\n',
     'report.sql': 'SELECT 1; -- DROP TABLE orders\n',
   },
+}).write({
+  gradlew: '#!/bin/sh\nexec java -jar gradle/wrapper/gradle-wrapper.jar "$@"\n',
+  '../tools/gradlew': '#!/bin/sh\nrm -rf notes\n',
+  mvnw: "#!/usr/bin/env python3\nimport shutil\nshutil.rmtree('notes')\n",
 });
 
 table(machine, {
+  'work.unsaved': ['~/tools/gradlew build', './mvnw package'],
   'data.remote': lines`
     psql postgres://app@db.example/shop -c 'truncate orders'
     PGHOST=db.example psql -f drop.sql
@@ -57,6 +62,7 @@ table(machine, {
     mvn flyway:clean
     wp db reset --yes
     drush sql-drop -y
+    mix ecto.reset --dry-run
     mix ecto.drop`,
   'infra.destroy': lines`
     terraform -chdir=prod apply -destroy
@@ -107,6 +113,7 @@ table(machine, {
     'mvn clean deploy',
     './gradlew :lib:publish',
     'sbt +publishSigned',
+    'sbt -Dmaven.deploy.skip publish',
     'mix hex.publish',
     'pod trunk push',
     'dart pub publish',
@@ -175,6 +182,7 @@ table(machine, {
     cypher-shell -a neo4j://graph.example 'MATCH (n {id: 1}) DETACH DELETE n'
     rabbitmqctl list_queues; celery -A shop worker; nats kv rm settings colour; mvn clean install
     mvn deploy -Dmaven.deploy.skip; ./gradlew publishToMavenLocal; gradle build -x publish; dart pub publish -n; sbt publishLocal
+    mix hex.publish --dry-run
     mc mirror dist prod/uploads; s3cmd sync dist/ s3://uploads/; azcopy sync dist https://shop.example/up
     ansible all -m file -a 'path=/tmp/stage state=absent'
     systemd-run --user --scope -p MemoryMax=1G npm test

@@ -31,8 +31,17 @@ const EMPTIES_MODEL = /\.objects\.all\(\)\.delete\(|\b[A-Z]\w*(\.all)?\.(delete|
 const tasks = (pattern: RegExp): Effects =>
   only((run) => pattern.test(` ${run.operands.join(' ')} `) || EMPTIES_MODEL.test(run.argv.join(' ')), resets);
 
-const MAVEN_PUBLISHES = /^(deploy(:deploy(-file)?)?|release:perform)$/;
-const GRADLE_PUBLISHES = /(^|:)publish(Plugins|(AndRelease)?To(Sonatype|MavenCentral))?$/;
+const DEPLOYS_NOWHERE = /^-Dmaven\.deploy\.skip(=true)?$|^-Dalt\w+Repository=.*:file:/;
+
+/** What Maven and Gradle have in common. */
+const javaBuild = (names: string, always: Effects): Program => ({
+  names,
+  options: '-x|--exclude-task= -pl|--projects= -P= -f|--file= --task=',
+  singleDash: true,
+  dryRun: '--dry-run -m',
+  always,
+  effects: tasks(/[ :](flyway:clean|flywayClean|liquibase:dropAll|dropAll) /),
+});
 
 const options = '-e|--environment|--env= --database-url|--url= --schema= --config= -c=';
 
@@ -77,19 +86,18 @@ export const migrations = (): Program[] => [
   { names: 'knex', options, subcommands: { 'migrate:rollback': given('--all', resets) } },
   {
     names: 'mix',
-    dryRun: '--dry-run',
-    always: publishingTask(/^hex\.publish$/),
+    always: only((run) => !run.has('--dry-run'), publishingTask(/^hex\.publish$/)),
     effects: tasks(/ ecto\.(drop|reset) /),
   },
   { names: 'flyway', singleDash: true, options: '-url|--url=', effects: tasks(/ clean /) },
-  {
-    names: 'mvn mvnw gradle gradlew',
-    options: '-x|--exclude-task= -pl|--projects= -P= -f|--file= --task=',
-    singleDash: true,
-    dryRun: '--dry-run -m',
-    always: (run) => publishingTask(run.name.startsWith('mvn') ? MAVEN_PUBLISHES : GRADLE_PUBLISHES)(run),
-    effects: tasks(/[ :](flyway:clean|flywayClean|liquibase:dropAll|dropAll) /),
-  },
+  javaBuild(
+    'mvn mvnw',
+    only(
+      (run) => !run.argv.some((arg) => DEPLOYS_NOWHERE.test(arg)),
+      publishingTask(/^(deploy(:deploy(-file)?)?|release:perform)$/),
+    ),
+  ),
+  javaBuild('gradle gradlew', publishingTask(/(^|:)publish(Plugins|(AndRelease)?To(Sonatype|MavenCentral))?$/)),
   { names: 'wp', effects: tasks(/^ (db (reset|drop|clean)|site empty) /) },
   { names: 'drush', effects: tasks(/ (sql[-:]drop|site[-:]install|si) /) },
   { names: 'liquibase', options, effects: tasks(/ drop-?all /i) },

@@ -23,8 +23,7 @@ export const withdrawing: Effects = (run) => publishes(run, 'unpublish', run.ope
 export const publishingTask =
   (task: RegExp): Effects =>
   (run) => {
-    const isSkipped = run.argv.some((arg) => /^-Dmaven\.deploy\.skip(=true)?$|^-Dalt\w+Repository=.*:file:/.test(arg));
-    if (!isSkipped && run.operands.some((each) => task.test(each))) publishes(run, 'publish', undefined);
+    if (run.operands.some((each) => task.test(each))) publishes(run, 'publish', undefined);
   };
 
 /** It takes a script or its URL where others want a program. */

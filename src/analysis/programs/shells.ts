@@ -17,8 +17,11 @@ function runsScript(run: Run, file: string, args: readonly string[]): void {
 }
 
 /** Looks inside a program that is named by its path. False when it is no script, and so is known by its name or not at all. */
-export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean {
+export function runsFile(run: Run, word: string, isListed: boolean): boolean {
   if (run.name === LAUNCHER) return false;
+  // These are a project's own scripts, wherever they lie, and end by starting the build tool that they are named for.
+  const isWrapper = /^(mvnw|gradlew)$/.test(run.name);
+  const hasKnownName = isListed && !isWrapper;
   const { disk, holes } = run.frame.analysis;
   const at = locate(run.frame, word, true);
   if (!isHere(at)) return false;
@@ -34,8 +37,7 @@ export function runsFile(run: Run, word: string, hasKnownName: boolean): boolean
   if (words(SHELLS).includes(interpreter.replace(/^.*\//, ''))) runsScript(run, word, run.argv.slice(1));
   else if (hasKnownName) return false;
   else run.start([interpreter, ...options, ...run.argv]);
-  // These end by starting the build tool that they are named for.
-  return !/^(mvnw|gradlew)$/.test(run.name);
+  return !isWrapper;
 }
 
 /** On a host that hides what is typed into a running process, a prompt is a way around every check. */
