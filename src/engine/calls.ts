@@ -53,10 +53,11 @@ function withBackup(
 
 /** A secret file that the call copies or uses, and a credential that it is given, are known from here on. */
 function learnFrom({ intents, fill = [] }: Judgement, world: SessionWorld): void {
+  const { isSecret } = settingOf(world);
   const files = intents
     .filter(({ kind, path, zone, absent }) => kind === 'read' && path && zone !== 'remote' && !absent)
     .map(({ path = '' }) => path)
-    .filter((path) => settingOf(world).isSecret(path));
+    .filter(isSecret);
   if (files.length > 0) world.known().learnFiles(files);
   if (fill.length > 0)
     world.known().learn(

@@ -5,7 +5,7 @@ import type { Scope } from '../scope.ts';
 import { reads } from './effects.ts';
 import type { Expression } from './expressions.ts';
 import { isHere, locate } from './locate.ts';
-import { editedEach, joined, plain, slice } from './secret-lines.ts';
+import { editedEach, hasSecretLines, joined, plain, slice } from './secret-lines.ts';
 
 export interface Search {
   /** Undefined when the lines that it prints cannot be told. */
@@ -41,7 +41,7 @@ function printedLines(search: Search, lines: readonly Line[], file: string): Lin
 
 /** What a search prints of `text`, when that is from a secret file. */
 export function searchesSecrets(scope: Scope, text: string, read: () => Search, file = '-'): string | undefined {
-  if (!scope.analysis.holes.in(text).some((hole) => hole.secretLines?.())) return undefined;
+  if (!hasSecretLines(scope, text)) return undefined;
   const search = read();
   return search.expression && editedEach(scope, text, (lines) => printedLines(search, lines, file));
 }

@@ -87,10 +87,14 @@ export function edited(
   });
 }
 
+/** Whether some of a text is lines of a secret file. */
+export const hasSecretLines = ({ analysis }: Scope, text: string): boolean =>
+  analysis.holes.in(text).some((hole) => hole.secretLines?.());
+
 /** As `edited`, for a filter that takes each line by itself, and text that may be from several files. */
 export function editedEach(scope: Scope, text: string, edit: Edit, origins?: readonly Origin[]): string | undefined {
   const { holes } = scope.analysis;
-  if (text.replace(HOLES, '').trim() !== '' || !holes.in(text).some((hole) => hole.secretLines?.())) return undefined;
+  if (text.replace(HOLES, '').trim() !== '' || !hasSecretLines(scope, text)) return undefined;
   return text.replace(
     HOLES,
     (each) => edited(scope, each, edit, origins) ?? holes.derive(holes.spell(each), each, { origins }),

@@ -6,10 +6,6 @@ const ASKS_FOR_CACHE =
 /** Tools that say where their cache is, which is mostly asked in order to delete it. */
 export function printsCacheFolder(run: Run): void {
   const { machine, analysis } = run.frame;
-  if (
-    !machine &&
-    /^(go|npm|yarn|pip|uv|pnpm|bun|brew|getconf)$/.test(run.name) &&
-    ASKS_FOR_CACHE.test([run.name, ...run.argv.slice(1)].join(' '))
-  )
+  if (!machine && run.argv.length <= 4 && ASKS_FOR_CACHE.test([run.name, ...run.argv.slice(1)].join(' ')))
     run.print(`${analysis.setting.places.home}/.cache/${run.name}${run.name === 'getconf' ? '/' : ''}\n`);
 }

@@ -2,7 +2,7 @@ import { HOLES, isKnown } from '../../model/text.ts';
 import { reads, writes } from '../files/effects.ts';
 import { readExpression } from '../files/expressions.ts';
 import { maySelect, type Search, searches, searchesSecrets } from '../files/searches.ts';
-import { type Edit, edited, editedEach } from '../files/secret-lines.ts';
+import { type Edit, edited, editedEach, hasSecretLines } from '../files/secret-lines.ts';
 import { connects, parseAddress } from '../network.ts';
 import { patternMatcher } from '../shell/patterns.ts';
 import { scalar } from '../shell/variables.ts';
@@ -115,8 +115,7 @@ function grep(run: Run): void {
       : files.map((file) => (file === '-' ? run.input([]) : searches(run.frame, file, recursive, search))).join('');
   const secrets = files.length === 0 ? searchesSecrets(run.frame, text, search) : text;
   if (run.has('--files-with-matches', '--files-without-match', '--count', '--quiet', '--files')) run.printFrom('');
-  else if (secrets && run.frame.analysis.holes.in(secrets).some((hole) => hole.secretLines?.()) && search().expression)
-    run.print(keepsLines(run, secrets));
+  else if (secrets && hasSecretLines(run.frame, secrets) && search().expression) run.print(keepsLines(run, secrets));
   else if (
     run.has('--only-matching') &&
     patterns.every((pattern) => /^\^(\[\^=\]|\[[\w-]+\]|\\w|[\w*+\\])+=?$/.test(pattern))
@@ -154,8 +153,7 @@ function takesEnd(run: Run): void {
 function cat(run: Run): void {
   const text = run.input();
   // Its options number or mark the lines, which later filters are not told.
-  if (run.parsed.options.length > 0 && run.frame.analysis.holes.in(text).some((hole) => hole.secretLines?.()))
-    run.printFrom(text);
+  if (run.parsed.options.length > 0 && hasSecretLines(run.frame, text)) run.printFrom(text);
   else run.print(text);
 }
 

@@ -221,7 +221,6 @@ export const afterwards = (scope: Scope, { ok, failed }: Outcome): State | undef
 
 /** One state for each way to choose among the values of the variables that `source` uses. */
 export function readings(state: State, source: string): State[] {
-  if (!/[$*?[]|^p(ush|op)d/.test(source) && state.variables.get(CWD)?.values.length === 1) return [state];
   const names = new Set([CWD]);
   if (source.includes('$')) {
     for (const [, name] of source.matchAll(/\$\{?(?:[#!]?([A-Za-z_]\w*)|[@*#\d])/g)) names.add(name ?? ARGUMENTS);
